@@ -1,0 +1,72 @@
+# The flags never vary: a change of any of them compiles Kubernetes again.
+export CGO_ENABLED := 0
+export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS := -s -w -X github.com/backlot-testbed/backlot/internal/cluster.version=$(VERSION)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+# The tools are pinned here, and stay out of go.mod.
+CONTROLLER_GEN_VERSION := v0.23.0
+GOLANGCI_LINT_VERSION := v2.15.0
+CONTROLLER_GEN := bin/tools/$(CONTROLLER_GEN_VERSION)/controller-gen
+GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
+
+GO_TEST := BACKLOT_BINARY=$(CURDIR)/bin/backlot go test -vet=off -count=1 -timeout=20m
+
+.PHONY: help run build test test-race lint vet generate check-generated check-darwin dist clean
+
+help: ## List the targets.
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
+
+run: build ## Start a cluster with the first example.
+	bin/backlot up -f examples/cluster.yaml
+
+build: ## Build bin/backlot.
+	go build -ldflags '$(LDFLAGS)' -o bin/backlot ./cmd/backlot
+
+test: build ## Run the tests.
+	$(GO_TEST) ./...
+
+test-race: build ## Run the fakes and controllers under the race detector, which needs a C compiler.
+	CGO_ENABLED=1 $(GO_TEST) -race ./controllers/... ./internal/fakes/... ./test/integration/...
+
+lint: $(GOLANGCI_LINT) ## Run golangci-lint.
+	$(GOLANGCI_LINT) run
+
+vet: ## Run go vet.
+	go vet ./...
+
+generate: $(CONTROLLER_GEN) ## Write the deep copies, CRDs and RBAC.
+	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:artifacts:config=config/crd/bases
+	$(CONTROLLER_GEN) rbac:roleName=backlot-manager 'paths={./controllers/...,./internal/fakes/...,./cmd/manager}'
+
+GENERATED = find api config -type f | sort | xargs cksum
+
+check-generated: ## Fail if generated files or go.mod are out of date.
+	@before=$$($(GENERATED)) && $(MAKE) -s generate && [ "$$before" = "$$($(GENERATED))" ] || \
+		{ echo 'The generated files were out of date; commit the result of `make generate`.'; exit 1; }
+	go mod tidy -diff
+	go list -m all >/dev/null
+
+check-darwin: ## Compile the packages that have platform code for macOS.
+	GOOS=darwin GOARCH=arm64 go build ./internal/folder ./internal/control ./testbed/...
+
+dist: ## Make release archives in dist/.
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=backlot-$(VERSION)-$${platform%/*}-$${platform#*/}; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -ldflags '$(LDFLAGS)' -o dist/$$name/backlot ./cmd/backlot; \
+		cp -R LICENSE README.md CHANGELOG.md docs examples dist/$$name; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+
+clean: ## Remove what was built.
+	rm -rf bin dist
+
+$(CONTROLLER_GEN):
+	GOBIN=$(abspath $(@D)) go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION)
+
+$(GOLANGCI_LINT):
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -1,0 +1,43 @@
+package v1alpha1
+
+// Labels that Backlot puts on what it makes.
+const (
+	// LabelPool names the FakeNodePool that a Node or FakeInstance belongs to.
+	LabelPool = "backlot.test/pool"
+	// LabelCloud names the FakeCloud that a Node runs in.
+	LabelCloud = "backlot.test/cloud"
+)
+
+// Annotations that users set.
+const (
+	// AnnotationFake, set to "true", hands a Node to the fake kubelet.
+	AnnotationFake = "backlot.test/fake"
+	// AnnotationCloud names the FakeCloud that serves a LoadBalancer Service.
+	AnnotationCloud = "backlot.test/cloud"
+)
+
+// Annotations in which Backlot keeps its records.
+const (
+	// AnnotationPodRange is the range from which a Node's pods get addresses.
+	AnnotationPodRange = "backlot.test/pod-range"
+	// AnnotationDeclared lists the labels and taints that a Node has from its
+	// pool or instance, so that they can be told from those that others add.
+	AnnotationDeclared = "backlot.test/declared"
+	// AnnotationShape identifies the size and place that a pool gave a member.
+	AnnotationShape = "backlot.test/shape"
+	// AnnotationDrainingSince is the time at which a pool began to remove a member.
+	AnnotationDrainingSince = "backlot.test/draining-since"
+)
+
+const (
+	// Finalizer holds a Backlot object until what depends on it is gone.
+	Finalizer = "backlot.test/cleanup"
+	// TaintFake keeps pods off fake Nodes in a cluster that has real ones.
+	TaintFake = "backlot.test/fake"
+	// LoadBalancerClass selects Backlot in a cluster that has a real cloud.
+	LoadBalancerClass = "backlot.test/fake"
+	// ProviderIDPrefix starts the provider ID of every Node that Backlot registers.
+	ProviderIDPrefix = "backlot://"
+	// DefaultName is the name of the cloud and the pool of a default cluster.
+	DefaultName = "default"
+)

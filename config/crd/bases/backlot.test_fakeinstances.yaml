@@ -1,0 +1,298 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: fakeinstances.backlot.test
+spec:
+  group: backlot.test
+  names:
+    categories:
+    - backlot
+    kind: FakeInstance
+    listKind: FakeInstanceList
+    plural: fakeinstances
+    singular: fakeinstance
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.cloud
+      name: Cloud
+      type: string
+    - jsonPath: .status.zone
+      name: Zone
+      type: string
+    - jsonPath: .status.instanceType
+      name: Type
+      type: string
+    - jsonPath: .status.addresses[?(@.type=="InternalIP")].address
+      name: Address
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Status
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          FakeInstance is one machine in a FakeCloud. It registers a Node of the same
+          name. Deleting it terminates the machine.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec describes the machine. Once it is launched, only labels,
+              taints and powerState can change.
+            properties:
+              capacity:
+                additionalProperties:
+                  anyOf:
+                  - type: integer
+                  - type: string
+                  description: Quantity is an amount of a resource, such as 4, "500m"
+                    or "16Gi".
+                  maxLength: 32
+                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: must be a quantity of zero or more, such as 4, 500m or
+                      16Gi
+                    rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$'')'
+                description: |-
+                  capacity overrides the instance type's, resource by resource. What neither
+                  gives defaults to 8 CPUs, 32Gi of memory, 100Gi of ephemeral storage and 110 pods.
+                maxProperties: 32
+                type: object
+                x-kubernetes-validations:
+                - message: a resource is cpu, memory, pods, ephemeral-storage, hugepages-SIZE,
+                    or has a domain, as in example.com/gpu
+                  rule: self.all(k, k in ['cpu', 'memory', 'pods', 'ephemeral-storage']
+                    || k.startsWith('hugepages-') || k.contains('/'))
+              cloud:
+                description: cloud names the FakeCloud that the machine runs in.
+                maxLength: 63
+                minLength: 1
+                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                type: string
+              instanceType:
+                description: instanceType names one of the cloud's instance types.
+                  The default is its first.
+                maxLength: 63
+                minLength: 1
+                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                type: string
+              labels:
+                additionalProperties:
+                  type: string
+                description: labels go on the Node, and follow later changes.
+                maxProperties: 128
+                type: object
+                x-kubernetes-validations:
+                - message: Backlot sets the labels backlot.test/pool and backlot.test/cloud
+                    itself
+                  rule: '!(''backlot.test/pool'' in self) && !(''backlot.test/cloud''
+                    in self)'
+              powerState:
+                default: Running
+                description: |-
+                  powerState switches the machine on or off. A stopped machine keeps its
+                  address, and its Node stays, not ready and tainted.
+                enum:
+                - Running
+                - Stopped
+                type: string
+              taints:
+                description: taints go on the Node, and follow later changes.
+                items:
+                  description: Taint is a taint of a Node.
+                  properties:
+                    effect:
+                      description: effect is what happens to pods that do not tolerate
+                        the taint.
+                      enum:
+                      - NoSchedule
+                      - PreferNoSchedule
+                      - NoExecute
+                      type: string
+                    key:
+                      description: key is the taint's key.
+                      maxLength: 317
+                      minLength: 1
+                      type: string
+                    value:
+                      description: value is the taint's value.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - effect
+                  - key
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - key
+                - effect
+                x-kubernetes-list-type: map
+              zone:
+                description: zone names one of the cloud's zones. The default is its
+                  first.
+                maxLength: 63
+                minLength: 1
+                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                type: string
+            required:
+            - cloud
+            type: object
+          status:
+            description: status is what the cloud made of it.
+            properties:
+              addresses:
+                description: addresses are the machine's addresses.
+                items:
+                  description: NodeAddress contains information for the node's address.
+                  properties:
+                    address:
+                      description: The node address.
+                      type: string
+                    type:
+                      description: Node address type, one of Hostname, ExternalIP
+                        or InternalIP.
+                      type: string
+                  required:
+                  - address
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: atomic
+              conditions:
+                description: conditions holds Ready. When it is False, its message
+                  names the cause.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              instanceType:
+                description: instanceType is the machine's type.
+                maxLength: 63
+                minLength: 1
+                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                type: string
+              observedGeneration:
+                description: observedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+              providerID:
+                description: providerID is the cloud's ID for the machine. It is set
+                  at launch.
+                maxLength: 256
+                type: string
+              registered:
+                description: |-
+                  registered is true once the machine has registered its Node. As with a real
+                  kubelet, a deleted Node comes back only when the machine is stopped and started.
+                type: boolean
+              zone:
+                description: zone is where the machine runs.
+                maxLength: 63
+                minLength: 1
+                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: 'the name must fit in a label: at most 63 characters'
+          rule: size(self.metadata.name) <= 63
+        - message: cloud, zone, instanceType and capacity cannot change once the machine
+            is launched
+          rule: '!oldSelf.?status.?providerID.hasValue() || self.spec.cloud == oldSelf.spec.cloud
+            && (has(self.spec.zone) ? has(oldSelf.spec.zone) && self.spec.zone ==
+            oldSelf.spec.zone : !has(oldSelf.spec.zone)) && (has(self.spec.instanceType)
+            ? has(oldSelf.spec.instanceType) && self.spec.instanceType == oldSelf.spec.instanceType
+            : !has(oldSelf.spec.instanceType)) && (has(self.spec.capacity) ? has(oldSelf.spec.capacity)
+            && self.spec.capacity == oldSelf.spec.capacity : !has(oldSelf.spec.capacity))'
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,50 @@
+package fakenodepool
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/controllers/internal/lookup"
+)
+
+// shape is what a pool's machines are to be.
+type shape struct {
+	// id changes with everything that a running machine cannot.
+	id string
+	// zones holds one empty name for a pool without zones.
+	zones []string
+	// closed is why no machine can be added, if so.
+	closed error
+}
+
+func (r *Reconciler) resolveShape(ctx context.Context, pool *v1alpha1.FakeNodePool) (shape, error) {
+	spec := pool.Spec
+	fixed := spec.NodeTemplate
+	fixed.Labels, fixed.Taints = nil, nil
+	encoded, err := json.Marshal(fixed)
+	if err != nil {
+		return shape{}, err
+	}
+	s := shape{id: fmt.Sprintf("%.6x", sha256.Sum256(append(encoded, spec.Cloud...))), zones: spec.Zones}
+
+	defaultZones := []string{""}
+	if spec.Cloud != "" {
+		cloud, err := lookup.FindCloud(ctx, r.Client, spec.Cloud)
+		if err != nil {
+			return shape{}, err
+		}
+		_, err = cloud.FindInstanceType(spec.InstanceType)
+		if err := cmp.Or(err, cloud.CheckZones(spec.Zones...)); err != nil {
+			return shape{}, err
+		}
+		defaultZones, s.closed = cloud.Zones, cloud.Open()
+	}
+	if len(s.zones) == 0 {
+		s.zones = defaultZones
+	}
+	return s, nil
+}

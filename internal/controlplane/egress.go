@@ -1,0 +1,66 @@
+package controlplane
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"syscall"
+
+	corev1 "k8s.io/api/core/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apiserver/pkg/server/egressselector"
+	corelisters "k8s.io/client-go/listers/core/v1"
+	aggregator "k8s.io/kube-aggregator/pkg/apiserver"
+
+	"github.com/backlot-testbed/backlot/internal/ipam"
+)
+
+// guardedEgress dials webhooks and aggregated servers wherever they are, except in the simulated ranges.
+func guardedEgress() *egressselector.EgressSelector {
+	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
+		if target, err := netip.ParseAddrPort(address); err == nil && ipam.Simulated.Contains(target.Addr().Unmap()) {
+			return simulated(address)
+		}
+		return nil
+	}}
+	return egressselector.NewEgressSelectorWithMap(map[egressselector.EgressType]utilnet.DialFunc{
+		egressselector.ControlPlane: dialer.DialContext,
+		egressselector.Cluster:      dialer.DialContext,
+	})
+}
+
+// refuseDial is the dialer for pods and nodes. Users can give those any address or
+// name, and a real machine may have the same.
+func refuseDial(_ context.Context, _, address string) (net.Conn, error) {
+	return nil, simulated(address)
+}
+
+func refuseEgress(egressselector.NetworkContext) (utilnet.DialFunc, error) { return refuseDial, nil }
+
+func simulated(address string) error {
+	return fmt.Errorf("%s is a simulated address, which Backlot does not dial", address)
+}
+
+// serviceResolver finds the server behind a webhook's or an APIService's Service.
+// Only an ExternalName can lead to a real one.
+type serviceResolver struct {
+	services corelisters.ServiceLister
+}
+
+func newServiceResolver(services corelisters.ServiceLister, self net.Addr) aggregator.ServiceResolver {
+	return aggregator.NewLoopbackServiceResolver(serviceResolver{services}, &url.URL{Scheme: "https", Host: self.String()})
+}
+
+func (r serviceResolver) ResolveEndpoint(namespace, name string, port int32) (*url.URL, error) {
+	service, err := r.services.Services(namespace).Get(name)
+	if err != nil {
+		return nil, err
+	}
+	if service.Spec.Type != corev1.ServiceTypeExternalName {
+		return nil, fmt.Errorf("no server runs behind Service %s/%s, since its pods are simulated; "+
+			"use a URL, or a Service of type ExternalName", namespace, name)
+	}
+	return aggregator.NewClusterIPServiceResolver(r.services).ResolveEndpoint(namespace, name, port)
+}

@@ -1,0 +1,61 @@
+package kubelet
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	cloudproviderapi "k8s.io/cloud-provider/api"
+
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/fakes/network"
+)
+
+// Machine is what a kubelet knows of its host when it registers.
+type Machine struct {
+	// Meta gives the Node's name, its owner, and the labels and annotations that never change.
+	Meta       metav1.ObjectMeta
+	ProviderID string
+	Template   v1alpha1.NodeTemplate
+	// Capacity may be partial.
+	Capacity corev1.ResourceList
+	// CloudAddresses are set when a cloud gave the machine its addresses, and is to initialize the Node.
+	CloudAddresses []corev1.NodeAddress
+}
+
+// Register creates a machine's Node, complete and Ready, in one write.
+func (k *Kubelet) Register(ctx context.Context, machine Machine) (*corev1.Node, error) {
+	node := &corev1.Node{
+		ObjectMeta: *machine.Meta.DeepCopy(),
+		Spec:       corev1.NodeSpec{ProviderID: machine.ProviderID},
+		Status:     corev1.NodeStatus{Capacity: maps.Clone(machine.Capacity), Addresses: machine.CloudAddresses},
+	}
+	metav1.SetMetaDataAnnotation(&node.ObjectMeta, "volumes.kubernetes.io/controller-managed-attach-detach", "true")
+	if addr, ok := network.InternalIP(machine.CloudAddresses); ok {
+		node.Annotations[cloudproviderapi.AnnotationAlphaProvidedIPAddr] = addr.String()
+		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{
+			Key: cloudproviderapi.TaintExternalCloudProvider, Value: "true", Effect: corev1.TaintEffectNoSchedule,
+		})
+	}
+	k.Boundary.Fence(node)
+	declare(node, machine.Template)
+
+	books, err := k.Network.Books(ctx)
+	if err != nil {
+		return nil, err
+	}
+	completeCapacity(&node.Status)
+	if err := k.completeObject(books, node); err != nil {
+		return nil, err
+	}
+	if err := k.completeStatus(books, node, true); err != nil {
+		return nil, err
+	}
+	created, err := k.Client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("registering node %s: %w", node.Name, err)
+	}
+	return created, nil
+}

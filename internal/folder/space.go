@@ -1,0 +1,22 @@
+package folder
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
+
+// reserve is the room that the store may need at once: etcd cannot survive a failed write.
+const reserve = 64 << 20
+
+// CheckSpace returns an error if the folder's disk is too full to write to safely.
+func (p Path) CheckSpace() error {
+	var disk unix.Statfs_t
+	if err := unix.Statfs(string(p), &disk); err != nil {
+		return fmt.Errorf("checking the disk of %s: %w", p, err)
+	}
+	if free := disk.Bavail * uint64(disk.Bsize); free < reserve {
+		return fmt.Errorf("the disk of %s is full: %d MiB are free, and Backlot needs %d MiB to write safely", p, free>>20, reserve>>20)
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+// Package operator runs Backlot on a control plane that exists for it: it installs
+// the kinds, starts the controllers and adds the default world.
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apiserver/pkg/authentication/user"
+	"k8s.io/client-go/rest"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/backlot-testbed/backlot/config"
+	"github.com/backlot-testbed/backlot/controllers"
+	"github.com/backlot-testbed/backlot/internal/control"
+	"github.com/backlot-testbed/backlot/internal/manifest"
+)
+
+// Credentials returns the credentials of an identity.
+type Credentials func(context.Context, control.Identity) (*rest.Config, error)
+
+// Admin returns an identity that may do everything.
+func Admin(name string) control.Identity {
+	return control.Identity{User: name, Groups: []string{user.SystemPrivilegedGroup}}
+}
+
+// Operator is Backlot's controllers, running.
+type Operator struct {
+	// Applier acts as the one who sets the cluster up.
+	Applier manifest.Applier
+
+	stop context.CancelFunc
+	done chan struct{}
+	err  error
+}
+
+// Start returns once the controllers run. ctx bounds only the start.
+func Start(ctx context.Context, credentials Credentials, log logr.Logger) (*Operator, error) {
+	setupConfig, setupErr := credentials(ctx, Admin("backlot:setup"))
+	managerConfig, managerErr := credentials(ctx, Admin("backlot:controllers"))
+	fakesConfig, fakesErr := credentials(ctx, Admin("backlot:fakes"))
+	if err := errors.Join(setupErr, managerErr, fakesErr); err != nil {
+		return nil, err
+	}
+	setupConfig.QPS = -1
+	setupClient, err := client.New(setupConfig, client.Options{Scheme: controllers.NewScheme()})
+	if err != nil {
+		return nil, err
+	}
+	o := &Operator{Applier: manifest.Applier{Client: setupClient, SoleServer: true}, done: make(chan struct{})}
+	if err := o.installCRDs(ctx); err != nil {
+		return nil, fmt.Errorf("installing Backlot's kinds: %w", err)
+	}
+
+	var lifetime context.Context
+	lifetime, o.stop = context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), log))
+	mgr, err := controllers.NewManager(lifetime, managerConfig, ctrl.Options{
+		Logger:                  log,
+		BaseContext:             func() context.Context { return logr.NewContext(context.Background(), log) },
+		Metrics:                 metricsserver.Options{BindAddress: "0"},
+		GracefulShutdownTimeout: new(5 * time.Second),
+	}, controllers.Options{Dedicated: true, FakesConfig: fakesConfig})
+	if err != nil {
+		o.stop()
+		return nil, err
+	}
+	go func() {
+		defer close(o.done)
+		o.err = mgr.Start(lifetime)
+	}()
+	select {
+	case <-mgr.Elected():
+		return o, nil
+	case <-o.done:
+		return nil, o.Stop()
+	case <-ctx.Done():
+		o.stop()
+		return nil, context.Cause(ctx)
+	}
+}
+
+// Done is closed when the controllers have ended.
+func (o *Operator) Done() <-chan struct{} { return o.done }
+
+// Stop ends the controllers, and returns the error that had ended them, if any.
+func (o *Operator) Stop() error {
+	o.stop()
+	<-o.done
+	return o.err
+}
+
+func (o *Operator) installCRDs(ctx context.Context) error {
+	paths, err := fs.Glob(config.CRDs, "crd/bases/*.yaml")
+	if err != nil {
+		return err
+	}
+	var group errgroup.Group
+	for _, path := range paths {
+		group.Go(func() error {
+			file, err := config.CRDs.Open(path)
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			documents, err := manifest.Read(path, file)
+			if err != nil {
+				return err
+			}
+			return o.Applier.Apply(ctx, documents)
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,158 @@
+package testbed
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/backlot-testbed/backlot/internal/operator"
+)
+
+// Testbed is a running cluster. Its methods are safe for concurrent use.
+type Testbed struct {
+	credentials operator.Credentials
+	config      *rest.Config
+	client      client.WithWatch
+	scheme      *runtime.Scheme
+	environment *envtest.Environment
+	scratch     *scratch
+	kubeconfig  string
+	// ownServer is false after Attach.
+	ownServer bool
+
+	mu sync.Mutex
+	// undo holds what Stop does, in the order of the start.
+	undo []func() error
+}
+
+// Start starts a cluster with a default cloud and three nodes, and stops it when
+// the test ends. If the test has failed, it logs the cluster's latest errors.
+func Start(t testing.TB, options ...Option) *Testbed {
+	t.Helper()
+	// The test's own context ends before its clean-ups, and may have ended already.
+	tb, err := New(context.Background(), options...)
+	if err != nil {
+		t.Fatalf("Starting the testbed: %v", err)
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			if logged := tb.scratch.lastErrors(); logged != "" {
+				t.Logf("The cluster's latest errors:\n%s", logged)
+			}
+		}
+		if err := tb.Stop(); err != nil {
+			t.Errorf("Stopping the testbed: %v", err)
+		}
+	})
+	return tb
+}
+
+// Attach is Start with [Existing].
+func Attach(t testing.TB, cluster string, options ...Option) *Testbed {
+	t.Helper()
+	return Start(t, append(slices.Clone(options), Existing(cluster))...)
+}
+
+// New is Start for TestMain and Ginkgo. The caller calls Stop. ctx bounds only the start.
+func New(ctx context.Context, options ...Option) (*Testbed, error) {
+	var s settings
+	for _, option := range options {
+		option(&s)
+	}
+	tb := &Testbed{}
+	if err := tb.start(ctx, &s); err != nil {
+		return nil, errors.Join(err, tb.Stop())
+	}
+	return tb, nil
+}
+
+func (tb *Testbed) start(ctx context.Context, s *settings) (err error) {
+	if err := s.check(); err != nil {
+		return err
+	}
+	routeGlobalLogs()
+	if tb.scratch, err = newScratch(); err != nil {
+		return err
+	}
+	tb.onStop(tb.scratch.remove)
+	tb.environment = s.userEnvironment()
+	tb.scheme = schemeWith(tb.environment.Scheme)
+	tb.ownServer = s.existing == nil
+
+	switch {
+	case s.existing != nil:
+		err = tb.connect(ctx, *s.existing)
+	case s.stock:
+		err = tb.startStock()
+	default:
+		err = tb.startChild(ctx, s.changes)
+	}
+	if err != nil {
+		return err
+	}
+	// Backlot's own world comes first: the user's webhooks are not served yet.
+	if tb.ownServer {
+		if err := tb.startOperator(ctx, s.empty); err != nil {
+			return err
+		}
+	}
+	if tb.config, err = tb.credentials(ctx, operator.Admin(subjectUser)); err != nil {
+		return err
+	}
+	testConfig, err := tb.credentials(ctx, operator.Admin(testUser))
+	if err != nil {
+		return err
+	}
+	if tb.client, err = client.NewWithWatch(testConfig, client.Options{Scheme: tb.scheme}); err != nil {
+		return err
+	}
+	return tb.installEnvironment(ctx, testConfig)
+}
+
+func (tb *Testbed) startOperator(ctx context.Context, empty bool) error {
+	log, closeLog, err := tb.scratch.logger()
+	if err != nil {
+		return err
+	}
+	tb.onStop(closeLog)
+	controllers, err := operator.Start(ctx, tb.credentials, log)
+	if err != nil {
+		return err
+	}
+	tb.onStop(controllers.Stop)
+	if empty {
+		return nil
+	}
+	return controllers.AddDefaults(ctx)
+}
+
+func (tb *Testbed) onStop(undo func() error) { tb.undo = append(tb.undo, undo) }
+
+// Stop stops the cluster and removes its files. Open watches do not hold it up.
+// Further calls do nothing.
+func (tb *Testbed) Stop() (err error) {
+	tb.mu.Lock()
+	defer tb.mu.Unlock()
+	for _, undo := range slices.Backward(tb.undo) {
+		err = errors.Join(err, undo())
+	}
+	tb.undo = nil
+	return err
+}
+
+// Client returns the test's own client. It reads past any cache, may do everything,
+// and has an identity apart from that of the code under test.
+func (tb *Testbed) Client() client.WithWatch { return tb.client }
+
+// Scheme returns the scheme of Client: Kubernetes' kinds, Backlot's and the user's.
+func (tb *Testbed) Scheme() *runtime.Scheme { return tb.scheme }
+
+// Kubeconfig returns the path of an admin's kubeconfig, for programs that a test runs.
+func (tb *Testbed) Kubeconfig() string { return tb.kubeconfig }
