@@ -12,7 +12,7 @@ GOLANGCI_LINT_VERSION := v2.15.0
 CONTROLLER_GEN := bin/tools/$(CONTROLLER_GEN_VERSION)/controller-gen
 GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-GO_TEST := BACKLOT_BINARY=$(CURDIR)/bin/backlot go test -vet=off -count=1 -timeout=20m
+GO_TEST := BACKLOT_BINARY=$(CURDIR)/bin/backlot go test -vet=off -count=1 -parallel=4 -timeout=20m
 
 .PHONY: help run build test test-race lint vet generate check-generated check-darwin dist clean
 

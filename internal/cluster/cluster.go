@@ -38,7 +38,7 @@ func Run(ctx context.Context, request control.Request, observer Observer) (err e
 	if err != nil {
 		return err
 	}
-	// The lock is left to the end of the process, so that whoever waits for it finds the port free too.
+	// The lock is left to the end of the process, when nothing writes to the folder any more.
 	defer runtime.KeepAlive(dir)
 	if err := dir.CheckSpace(); err != nil {
 		return err
@@ -132,7 +132,7 @@ func populate(ctx context.Context, dir *folder.Folder, controllers *operator.Ope
 
 // startLogging sends all logs to the folder, and leaves the terminal only a dying word.
 func startLogging(dir folder.Path) (*zap.Logger, logr.Logger, error) {
-	logger := logging.New(logging.File(dir.Log()))
+	logger := logging.Without(logging.New(logging.File(dir.Log())), controlplane.IsFalseAlarm)
 	log := logging.Install(logger)
 	log.Info("Starting", "version", Version(), "pid", os.Getpid())
 	klog.OsExit = func(code int) {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"syscall"
 
+	"k8s.io/client-go/util/retry"
+
 	"github.com/backlot-testbed/backlot/internal/folder"
 )
 
@@ -21,8 +23,13 @@ func listen(dir *folder.Folder, throwaway bool) (net.Listener, error) {
 		return on(0)
 	}
 	if port := dir.Record.Port; port != 0 {
-		listener, err := on(port)
-		if errors.Is(err, syscall.EADDRINUSE) {
+		var listener net.Listener
+		inUse := func(err error) bool { return errors.Is(err, syscall.EADDRINUSE) }
+		err := retry.OnError(folder.Handover, inUse, func() (err error) {
+			listener, err = on(port)
+			return err
+		})
+		if inUse(err) {
 			return nil, fmt.Errorf("the cluster in %s has port %d, which another program is using", dir.Path, port)
 		}
 		return listener, err

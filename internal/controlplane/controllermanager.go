@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,8 +38,8 @@ func (cp *ControlPlane) controllerManagerConfig() (*controllerconfig.CompletedCo
 	o.SAController.RootCAFile = cp.keys.cert(clusterCA)
 	o.CSRSigningController.ClusterSigningCertFile = cp.keys.cert(clusterCA)
 	o.CSRSigningController.ClusterSigningKeyFile = cp.keys.key(clusterCA)
-	// The default is a system directory, which the controller would create.
-	o.PersistentVolumeBinderController.VolumeConfiguration.FlexVolumePluginDir = cp.options.Folder.Cache()
+	// The controllers would create this directory, watch it and run what is in it. This one cannot exist.
+	o.PersistentVolumeBinderController.VolumeConfiguration.FlexVolumePluginDir = os.DevNull + "/none"
 
 	known, off, aliases := app.KnownControllers(), app.ControllersDisabledByDefault(), app.ControllerAliases()
 	if err := errors.Join(o.Generic.Validate(known, off, aliases)...); err != nil {

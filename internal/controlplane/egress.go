@@ -19,16 +19,19 @@ import (
 
 // guardedEgress dials webhooks and aggregated servers wherever they are, except in the simulated ranges.
 func guardedEgress() *egressselector.EgressSelector {
-	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
-		if target, err := netip.ParseAddrPort(address); err == nil && ipam.Simulated.Contains(target.Addr().Unmap()) {
-			return simulated(address)
-		}
-		return nil
-	}}
+	dialer := net.Dialer{Control: refuseSimulated}
 	return egressselector.NewEgressSelectorWithMap(map[egressselector.EgressType]utilnet.DialFunc{
 		egressselector.ControlPlane: dialer.DialContext,
 		egressselector.Cluster:      dialer.DialContext,
 	})
+}
+
+// refuseSimulated sees an address after its name is resolved, and before anything is sent.
+func refuseSimulated(_, address string, _ syscall.RawConn) error {
+	if target, err := netip.ParseAddrPort(address); err == nil && ipam.Simulated.Contains(target.Addr().Unmap()) {
+		return simulated(address)
+	}
+	return nil
 }
 
 // refuseDial is the dialer for pods and nodes. Users can give those any address or

@@ -18,8 +18,9 @@ const (
 	// Upstream looks for new kinds this often, and until then collects nothing that they own.
 	rediscoveryPeriod = 30 * time.Second
 	// After a CRD changes, discovery is read again and again for a while, since it trails.
-	rediscoveryWindow = 2 * time.Second
-	rediscoveryPause  = time.Second
+	rediscoveryWindow = time.Second
+	// rediscoveryPause is also how long the collector waits for new watches before it logs an error.
+	rediscoveryPause = 2 * time.Second
 )
 
 // newGarbageCollector is upstream's collector, made to notice a new CRD at once.
@@ -58,7 +59,7 @@ type lazyDiscovery struct {
 }
 
 func (d *lazyDiscovery) ServerPreferredResources() ([]*metav1.APIResourceList, error) {
-	ticks := time.NewTicker(rediscoveryPause / 4)
+	ticks := time.NewTicker(250 * time.Millisecond)
 	defer ticks.Stop()
 	for d.readAt.Sub(*d.changedAt.Load()) > rediscoveryWindow && time.Since(d.readAt) < rediscoveryPeriod {
 		<-ticks.C

@@ -5,9 +5,15 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 )
+
+// Handover is how long to try for what a process that was just killed may still hold.
+var Handover = wait.Backoff{Steps: 100, Duration: 20 * time.Millisecond}
 
 // The lock is a POSIX record lock. The kernel drops it when its holder dies, and
 // names the holder to others, so there is no stale process ID to signal by mistake.
@@ -18,8 +24,11 @@ func (p Path) acquire() (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = unix.FcntlFlock(file.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK})
-	if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EACCES) {
+	held := func(err error) bool { return errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EACCES) }
+	err = retry.OnError(Handover, held, func() error {
+		return unix.FcntlFlock(file.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK})
+	})
+	if held(err) {
 		pid, _, _ := holder(file)
 		err = fmt.Errorf("%s is busy: process %d runs a cluster there; stop it with `backlot down`, or give another --dir", p, pid)
 	}

@@ -47,3 +47,30 @@ func LastErrors(path string, n int) string {
 	}
 	return string(bytes.Join(lines[max(len(lines)-n, 0):], nil))
 }
+
+// Without returns a logger that drops the entries for which drop is true.
+func Without(logger *zap.Logger, drop func(zapcore.Entry) bool) *zap.Logger {
+	return logger.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core { return filter{core, drop} }))
+}
+
+type filter struct {
+	zapcore.Core
+	drop func(zapcore.Entry) bool
+}
+
+func (f filter) With(fields []zapcore.Field) zapcore.Core { return filter{f.Core.With(fields), f.drop} }
+
+func (f filter) Check(entry zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
+	if f.Enabled(entry.Level) {
+		return checked.AddCore(entry, f)
+	}
+	return checked
+}
+
+// Write decides, since only here does an entry have its caller.
+func (f filter) Write(entry zapcore.Entry, fields []zapcore.Field) error {
+	if f.drop(entry) {
+		return nil
+	}
+	return f.Core.Write(entry, fields)
+}

@@ -62,8 +62,12 @@ func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	if pod == nil {
 		return ctrl.Result{}, nil
 	}
-	node, err := r.runningNode(ctx, pod.Spec.NodeName)
+	node, err := r.servedNode(ctx, pod.Spec.NodeName)
 	if node == nil {
+		return ctrl.Result{}, err
+	}
+	on, err := r.poweredOn(ctx, node)
+	if err != nil {
 		return ctrl.Result{}, err
 	}
 	podRange, hasRange := network.PodRange(node)
@@ -73,7 +77,7 @@ func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	}
 
 	var result ctrl.Result
-	in := lifecycle.Input{Pod: pod, Now: r.Clock.Now(), HostIP: hostIP, PodIP: hostIP}
+	in := lifecycle.Input{Pod: pod, Now: r.Clock.Now(), HostIP: hostIP, PodIP: hostIP, HostDown: !on}
 	if !pod.Spec.HostNetwork && !lifecycle.Terminal(pod.Status.Phase) {
 		in.PodIP, err = r.addresses.assign(ctx, r.Cache, pod, podRange)
 		if errors.Is(err, ipam.ErrExhausted) {

@@ -19,6 +19,8 @@ type Input struct {
 	HostIP netip.Addr
 	// PodIP is the address that the pod holds. Without one it has no sandbox, and waits.
 	PodIP netip.Addr
+	// HostDown says that the Node's machine is switched off.
+	HostDown bool
 }
 
 // Output is the result of a step.
@@ -39,6 +41,13 @@ func Step(in Input) Output {
 	}
 	now := metav1.NewTime(in.Now.Truncate(time.Second))
 	status := &out.Status
+	if in.HostDown {
+		// The node controller does this too, but only if it saw the Node ready before.
+		if ready := findCondition(status, corev1.PodReady); ready != nil && ready.Status == corev1.ConditionTrue {
+			ready.Status, ready.LastTransitionTime = corev1.ConditionFalse, now
+		}
+		return Output{Status: *status}
+	}
 	status.ObservedGeneration = pod.Generation
 	if status.StartTime == nil {
 		status.StartTime = &now

@@ -1,0 +1,7 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- bases/backlot.test_fakebalancers.yaml
+- bases/backlot.test_fakeclouds.yaml
+- bases/backlot.test_fakeinstances.yaml
+- bases/backlot.test_fakenodepools.yaml
