@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -66,6 +67,12 @@ func NewManager(ctx context.Context, config *rest.Config, managerOptions ctrl.Op
 func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	if err := index.Register(ctx, mgr.GetFieldIndexer()); err != nil {
 		return err
+	}
+	// With these known now, all caches fill together when the manager starts.
+	for _, kind := range []client.Object{&v1alpha1.FakeCloud{}, &corev1.Service{}} {
+		if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
+			return err
+		}
 	}
 	fakesConfig := unthrottled(cmp.Or(options.FakesConfig, mgr.GetConfig()))
 	fakesClient, err := client.New(fakesConfig, client.Options{

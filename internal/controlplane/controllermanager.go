@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,7 +38,7 @@ func (cp *ControlPlane) controllerManagerConfig() (*controllerconfig.CompletedCo
 	o.CSRSigningController.ClusterSigningCertFile = cp.keys.cert(clusterCA)
 	o.CSRSigningController.ClusterSigningKeyFile = cp.keys.key(clusterCA)
 	// The controllers would create this directory, watch it and run what is in it. This one cannot exist.
-	o.PersistentVolumeBinderController.VolumeConfiguration.FlexVolumePluginDir = os.DevNull + "/none"
+	o.PersistentVolumeBinderController.VolumeConfiguration.FlexVolumePluginDir = "/dev/fd/none"
 
 	known, off, aliases := app.KnownControllers(), app.ControllersDisabledByDefault(), app.ControllerAliases()
 	if err := errors.Join(o.Generic.Validate(known, off, aliases)...); err != nil {

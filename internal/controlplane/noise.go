@@ -13,6 +13,7 @@ var falseAlarms = []string{
 	"Error removing old endpoints from kubernetes service",
 	"Error initializing dynamic plugin prober",
 	"failed to update storage version",
+	"Failed to ensure lease exists",
 }
 
 // IsFalseAlarm reports whether a log entry is such an error.

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/clientcmd"
+	watchtools "k8s.io/client-go/tools/watch"
+
+	"github.com/backlot-testbed/backlot/test/internal/fixture"
+)
+
+const (
+	podsPerNode = 100
+	clients     = 16
+)
+
+// driver uses only what both simulators understand.
+type driver struct{ core *corev1client.CoreV1Client }
+
+func newDriver(dir string) (driver, error) {
+	config, err := clientcmd.BuildConfigFromFlags("", filepath.Join(dir, "kubeconfig"))
+	if err != nil {
+		return driver{}, err
+	}
+	config.QPS, config.ContentType = -1, runtime.ContentTypeProtobuf
+	core, err := corev1client.NewForConfig(config)
+	return driver{core}, err
+}
+
+func (d driver) pods() corev1client.PodInterface { return d.core.Pods(metav1.NamespaceDefault) }
+
+func (d driver) addNode(ctx context.Context, name string) error {
+	node := fixture.Node(name)
+	node.Annotations = map[string]string{"kwok.x-k8s.io/node": "fake"}
+	node.Status.Capacity = corev1.ResourceList{"cpu": resource.MustParse("8"), "memory": resource.MustParse("32Gi"), "pods": resource.MustParse("110")}
+	_, err := d.core.Nodes().Create(ctx, node, metav1.CreateOptions{})
+	return err
+}
+
+// firstPod makes a node and a pod for the scheduler, as soon as the server lets it.
+func (d driver) firstPod(ctx context.Context) error {
+	for _, step := range []func() bool{
+		func() bool { return d.addNode(ctx, "first") == nil },
+		func() bool {
+			_, err := d.core.ServiceAccounts(metav1.NamespaceDefault).Get(ctx, "default", metav1.GetOptions{})
+			return err == nil
+		},
+		func() bool {
+			_, err := d.pods().Create(ctx, fixture.Pod("first"), metav1.CreateOptions{})
+			return err == nil
+		},
+		func() bool {
+			pod, err := d.pods().Get(ctx, "first", metav1.GetOptions{})
+			return err == nil && ready(pod)
+		},
+	} {
+		done := func(context.Context) (bool, error) { return step(), nil }
+		if err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 2*time.Minute, true, done); err != nil {
+			return fmt.Errorf("waiting for the first pod: %w", err)
+		}
+	}
+	return nil
+}
+
+func (d driver) manyPods(ctx context.Context, count int) ([]timing, error) {
+	nodes := (count + podsPerNode - 1) / podsPerNode
+	if err := each(nodes, func(i int) error { return d.addNode(ctx, fmt.Sprint("node-", i)) }); err != nil {
+		return nil, err
+	}
+	started, err := d.timeUntil(ctx, count, func(event watch.Event) bool { return ready(event.Object.(*corev1.Pod)) }, func(i int) error {
+		pod := fixture.Pod(fmt.Sprint("pod-", i))
+		pod.Spec.NodeName = fmt.Sprint("node-", i%nodes)
+		_, err := d.pods().Create(ctx, pod, metav1.CreateOptions{})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	gone, err := d.timeUntil(ctx, count, func(event watch.Event) bool { return event.Type == watch.Deleted }, func(i int) error {
+		return d.pods().Delete(ctx, fmt.Sprint("pod-", i), metav1.DeleteOptions{})
+	})
+	return []timing{{fmt.Sprint(count, " pods Ready"), started}, {fmt.Sprint(count, " pods gone"), gone}}, err
+}
+
+// timeUntil acts on count pods, and returns when each has had an event that is done.
+func (d driver) timeUntil(ctx context.Context, count int, done func(watch.Event) bool, act func(int) error) (time.Duration, error) {
+	list, err := d.pods().List(ctx, metav1.ListOptions{Limit: 1})
+	if err != nil {
+		return 0, err
+	}
+	began, seen := time.Now(), sets.New[string]()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return each(count, act) })
+	group.Go(func() error {
+		_, err := watchtools.Until(ctx, list.ResourceVersion, &cache.ListWatch{WatchFuncWithContext: d.pods().Watch}, func(event watch.Event) (bool, error) {
+			if pod, ok := event.Object.(*corev1.Pod); ok && pod.Name != "first" && done(event) {
+				seen.Insert(pod.Name)
+			}
+			return seen.Len() == count, nil
+		})
+		return err
+	})
+	err = group.Wait()
+	return time.Since(began), err
+}
+
+func each(count int, do func(int) error) error {
+	var group errgroup.Group
+	group.SetLimit(clients)
+	for i := range count {
+		group.Go(func() error { return do(i) })
+	}
+	return group.Wait()
+}
+
+func ready(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
