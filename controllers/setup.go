@@ -19,6 +19,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/controllers/fakebalancer"
@@ -26,11 +27,13 @@ import (
 	"github.com/backlot-testbed/backlot/controllers/fakeinstance"
 	"github.com/backlot-testbed/backlot/controllers/fakenodepool"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
+	"github.com/backlot-testbed/backlot/controllers/podbehavior"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
 	"github.com/backlot-testbed/backlot/internal/fakes/network"
 	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
+	"github.com/backlot-testbed/backlot/internal/link"
 )
 
 // Options says where the controllers run.
@@ -39,6 +42,10 @@ type Options struct {
 	Dedicated bool
 	// FakesConfig is the identity of the kubelet and the clouds. The default is the manager's.
 	FakesConfig *rest.Config
+	// Link, if set, brings the API server's calls for logs, exec and metrics.
+	Link *link.Listener
+	// Hooks, if set, lets a test take part.
+	Hooks *kubelet.Hooks
 }
 
 // NewScheme returns a scheme of Kubernetes' kinds and Backlot's.
@@ -69,7 +76,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		return err
 	}
 	// With these known now, all caches fill together when the manager starts.
-	for _, kind := range []client.Object{&v1alpha1.FakeCloud{}, &corev1.Service{}} {
+	for _, kind := range []client.Object{&v1alpha1.FakeCloud{}, &v1alpha1.PodBehavior{}, &corev1.Service{}} {
 		if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
 			return err
 		}
@@ -78,6 +85,10 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	fakesClient, err := client.New(fakesConfig, client.Options{
 		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), Cache: &client.CacheOptions{Reader: mgr.GetCache()},
 	})
+	if err != nil {
+		return err
+	}
+	fakesLive, err := client.New(fakesConfig, client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
 	if err != nil {
 		return err
 	}
@@ -94,13 +105,19 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	boundary := ownership.Boundary{Dedicated: options.Dedicated}
 	addresses := network.New(mgr.GetCache())
 	kubelets := &kubelet.Kubelet{
-		Client: clientset, Cache: mgr.GetCache(), Events: mgr.GetEventRecorder("kubelet"),
+		Client: clientset, Cache: mgr.GetCache(), Live: fakesLive, Hooks: cmp.Or(options.Hooks, &kubelet.Hooks{}),
 		Clock: clock.RealClock{}, Network: addresses, Boundary: boundary, Version: server.GitVersion,
 	}
-	clouds := &cloud.Clouds{Client: fakesClient, Live: mgr.GetAPIReader(), Clientset: clientset, Boundary: boundary}
+	if options.Link != nil {
+		if err := mgr.Add(manager.RunnableFunc(func(ctx context.Context) error { return kubelets.Serve(ctx, options.Link) })); err != nil {
+			return err
+		}
+	}
+	clouds := &cloud.Clouds{Client: fakesClient, Live: fakesLive, Clientset: clientset, Boundary: boundary}
 	reporter := outcome.Reporter{Client: mgr.GetClient(), Events: mgr.GetEventRecorder("backlot")}
 	return errors.Join(
-		kubelets.SetupWithManager(mgr),
+		kubelets.SetupWithManager(ctx, mgr),
+		(&podbehavior.Reconciler{Reporter: reporter, Boundary: boundary}).SetupWithManager(mgr),
 		(&fakecloud.Reconciler{Reporter: reporter, Clouds: clouds}).SetupWithManager(ctx, mgr),
 		(&fakeinstance.Reconciler{Reporter: reporter, Live: mgr.GetAPIReader(), Kubelet: kubelets}).SetupWithManager(mgr),
 		(&fakenodepool.Reconciler{Reporter: reporter, Kubelet: kubelets}).SetupWithManager(mgr),

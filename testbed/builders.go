@@ -3,6 +3,7 @@ package testbed
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -122,6 +123,59 @@ func (b *NodePoolBuilder) Label(key, value string) *NodePoolBuilder {
 func (b *NodePoolBuilder) Taint(key, value string, effect corev1.TaintEffect) *NodePoolBuilder {
 	b.object.Spec.Taints = append(b.object.Spec.Taints, v1alpha1.Taint{Key: key, Value: value, Effect: effect})
 	return b
+}
+
+// Hardware gives each node NUMA nodes and devices.
+func (b *NodePoolBuilder) Hardware(hardware v1alpha1.Hardware) *NodePoolBuilder {
+	b.object.Spec.Hardware = hardware
+	return b
+}
+
+// Kubelet configures each node's kubelet.
+func (b *NodePoolBuilder) Kubelet(settings v1alpha1.KubeletSettings) *NodePoolBuilder {
+	b.object.Spec.Kubelet = settings
+	return b
+}
+
+// BehaviorBuilder builds a PodBehavior.
+type BehaviorBuilder struct {
+	Builder[*v1alpha1.PodBehavior]
+}
+
+// Behavior starts a behaviour for the pods in the default namespace that have these labels.
+func Behavior(name string, labels map[string]string) *BehaviorBuilder {
+	b := &BehaviorBuilder{}
+	b.object = &v1alpha1.PodBehavior{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name}}
+	b.object.Spec.Selector.MatchLabels = labels
+	return b
+}
+
+// Namespace puts the behaviour in another namespace.
+func (b *BehaviorBuilder) Namespace(namespace string) *BehaviorBuilder {
+	b.object.Namespace = namespace
+	return b
+}
+
+// Priority ranks the behaviour among those that select the same pod.
+func (b *BehaviorBuilder) Priority(priority int32) *BehaviorBuilder {
+	b.object.Spec.Priority = priority
+	return b
+}
+
+// Containers sets the entries.
+func (b *BehaviorBuilder) Containers(entries ...v1alpha1.ContainerBehavior) *BehaviorBuilder {
+	b.object.Spec.Containers = entries
+	return b
+}
+
+// Duration returns a length of time for a field of a spec.
+func Duration(length time.Duration) *v1alpha1.Duration {
+	return &v1alpha1.Duration{Duration: metav1.Duration{Duration: length}}
+}
+
+// Quantity returns an amount for a field of a spec. It panics if that is no quantity.
+func Quantity(amount string) *v1alpha1.Quantity {
+	return &v1alpha1.Quantity{Quantity: resource.MustParse(amount)}
 }
 
 // InstanceBuilder builds a FakeInstance.

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
 	"github.com/backlot-testbed/backlot/internal/operator"
 )
 
@@ -26,6 +27,9 @@ type Testbed struct {
 	kubeconfig  string
 	// ownServer is false after Attach.
 	ownServer bool
+	// hooks is nil after Attach. linked says that the API server can call the kubelet.
+	hooks  *kubelet.Hooks
+	linked bool
 
 	mu sync.Mutex
 	// undo holds what Stop does, in the order of the start.
@@ -99,7 +103,7 @@ func (tb *Testbed) start(ctx context.Context, s *settings) (err error) {
 	}
 	// Backlot's own world comes first: the user's webhooks are not served yet.
 	if tb.ownServer {
-		if err := tb.startOperator(ctx, s.empty); err != nil {
+		if err := tb.startOperator(ctx, s); err != nil {
 			return err
 		}
 	}
@@ -116,18 +120,23 @@ func (tb *Testbed) start(ctx context.Context, s *settings) (err error) {
 	return tb.installEnvironment(ctx, testConfig)
 }
 
-func (tb *Testbed) startOperator(ctx context.Context, empty bool) error {
+func (tb *Testbed) startOperator(ctx context.Context, s *settings) error {
 	log, closeLog, err := tb.scratch.logger()
 	if err != nil {
 		return err
 	}
 	tb.onStop(closeLog)
-	controllers, err := operator.Start(ctx, tb.credentials, log)
+	tb.hooks, tb.linked = &kubelet.Hooks{}, !s.stock
+	tb.onStop(func() error {
+		tb.hooks.Switchboard.Close()
+		return nil
+	})
+	controllers, err := operator.Start(ctx, operator.Options{Credentials: tb.credentials, Log: log, Stock: s.stock, Hooks: tb.hooks})
 	if err != nil {
 		return err
 	}
 	tb.onStop(controllers.Stop)
-	if empty {
+	if s.empty {
 		return nil
 	}
 	return controllers.AddDefaults(ctx)

@@ -33,6 +33,8 @@ const (
 	ReasonNodeNameTaken        = "NodeNameTaken"
 	ReasonNodeDeleted          = "NodeDeleted"
 	ReasonDrainBlocked         = "DrainBlocked"
+	ReasonInvalidMachine       = "InvalidMachine"
+	ReasonContainerNotFound    = "ContainerNotFound"
 	ReasonRequestRefused       = "RequestRefused"
 )
 

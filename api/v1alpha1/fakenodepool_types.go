@@ -20,7 +20,7 @@ type FakeNodePool struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec describes the Nodes. A change of cloud, instanceType or capacity replaces them.
+	// spec describes the Nodes. A change of anything but replicas, labels and taints replaces them.
 	// +kubebuilder:default={}
 	// +optional
 	Spec FakeNodePoolSpec `json:"spec,omitzero"`

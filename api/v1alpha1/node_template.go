@@ -62,6 +62,12 @@ type NodeTemplate struct {
 	// +optional
 	Capacity Resources `json:"capacity,omitempty"`
 
+	Hardware `json:",inline"`
+
+	// kubelet configures the Node's kubelet.
+	// +optional
+	Kubelet KubeletSettings `json:"kubelet,omitzero"`
+
 	// labels go on the Node, and follow later changes.
 	// +kubebuilder:validation:MaxProperties=128
 	// +kubebuilder:validation:XValidation:rule=`!('backlot.test/pool' in self) && !('backlot.test/cloud' in self)`,message="Backlot sets the labels backlot.test/pool and backlot.test/cloud itself"
@@ -75,4 +81,19 @@ type NodeTemplate struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Taints []Taint `json:"taints,omitempty"`
+}
+
+// KubeletSettings configures a Node's kubelet.
+type KubeletSettings struct {
+	ResourcePolicy `json:",inline"`
+
+	// routineEvents also records the events Pulled, Created, Started and Killing, at the
+	// cost of a write each. Warning events are always recorded.
+	// +optional
+	RoutineEvents bool `json:"routineEvents,omitempty"`
+
+	// shutdownGracePeriod is how long a machine that is stopped has to end its pods,
+	// lowest priority first. By default it ends none, and they restart when it does.
+	// +optional
+	ShutdownGracePeriod *Duration `json:"shutdownGracePeriod,omitempty"`
 }

@@ -14,6 +14,10 @@ const (
 	AnnotationFake = "backlot.test/fake"
 	// AnnotationCloud names the FakeCloud that serves a LoadBalancer Service.
 	AnnotationCloud = "backlot.test/cloud"
+	// AnnotationRunFor is how long a pod's main containers run: a duration, or "forever".
+	AnnotationRunFor = "backlot.test/run-for"
+	// AnnotationExitCode is the code with which a pod's main containers exit.
+	AnnotationExitCode = "backlot.test/exit-code"
 )
 
 // Annotations in which Backlot keeps its records.
@@ -23,6 +27,12 @@ const (
 	// AnnotationDeclared lists the labels and taints that a Node has from its
 	// pool or instance, so that they can be told from those that others add.
 	AnnotationDeclared = "backlot.test/declared"
+	// AnnotationMachine holds the hardware and the kubelet's settings of a Node.
+	AnnotationMachine = "backlot.test/machine"
+	// AnnotationStoppedAt is when a Node's machine was switched off.
+	AnnotationStoppedAt = "backlot.test/stopped-at"
+	// AnnotationState holds a pod's precise times and allocations, if it has any.
+	AnnotationState = "backlot.test/state"
 	// AnnotationShape identifies the size and place that a pool gave a member.
 	AnnotationShape = "backlot.test/shape"
 	// AnnotationDrainingSince is the time at which a pool began to remove a member.

@@ -5,3 +5,4 @@ resources:
 - bases/backlot.test_fakeclouds.yaml
 - bases/backlot.test_fakeinstances.yaml
 - bases/backlot.test_fakenodepools.yaml
+- bases/backlot.test_podbehaviors.yaml

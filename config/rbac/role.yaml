@@ -7,6 +7,15 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - configmaps
+  - persistentvolumeclaims
+  - persistentvolumes
+  - secrets
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
   - nodes
   verbs:
   - create
@@ -79,6 +88,7 @@ rules:
   - fakeclouds/status
   - fakeinstances/status
   - fakenodepools/status
+  - podbehaviors/status
   verbs:
   - update
 - apiGroups:
@@ -103,6 +113,14 @@ rules:
   - patch
   - watch
 - apiGroups:
+  - backlot.test
+  resources:
+  - podbehaviors
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
   - coordination.k8s.io
   resources:
   - leases
@@ -110,3 +128,17 @@ rules:
   - create
   - get
   - update
+- apiGroups:
+  - resource.k8s.io
+  resources:
+  - resourceslices
+  verbs:
+  - create
+  - delete
+  - get
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - csidrivers
+  verbs:
+  - get

@@ -93,6 +93,9 @@ func (r *Reconciler) launch(ctx context.Context, cloud lookup.Cloud, instance *v
 	if err := cmp.Or(cloud.Open(), cloud.CheckZones(zone), err); err != nil {
 		return err
 	}
+	if err := lookup.CheckMachine(instance.Spec.NodeTemplate, cloud.Capacity(instanceType, instance.Spec.Capacity)); err != nil {
+		return err
+	}
 	// The name is the key of the address too, so a Node that has it must go first.
 	if _, err := r.ownNode(ctx, r.Client, instance); err != nil {
 		return err

@@ -31,18 +31,17 @@ func (r *Reconciler) resolveShape(ctx context.Context, pool *v1alpha1.FakeNodePo
 	}
 	s := shape{id: fmt.Sprintf("%.6x", sha256.Sum256(append(encoded, spec.Cloud...))), zones: spec.Zones}
 
-	defaultZones := []string{""}
+	defaultZones, capacity := []string{""}, spec.Capacity.List()
 	if spec.Cloud != "" {
 		cloud, err := lookup.FindCloud(ctx, r.Client, spec.Cloud)
 		if err != nil {
 			return shape{}, err
 		}
 		_, err = cloud.FindInstanceType(spec.InstanceType)
-		if err := cmp.Or(err, cloud.CheckZones(spec.Zones...)); err != nil {
-			return shape{}, err
-		}
-		defaultZones, s.closed = cloud.Zones, cloud.Open()
+		s.closed = cmp.Or(err, cloud.CheckZones(spec.Zones...), cloud.Open())
+		defaultZones, capacity = cloud.Zones, cloud.Capacity(spec.InstanceType, spec.Capacity)
 	}
+	s.closed = cmp.Or(s.closed, lookup.CheckMachine(spec.NodeTemplate, capacity))
 	if len(s.zones) == 0 {
 		s.zones = defaultZones
 	}

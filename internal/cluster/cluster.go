@@ -76,7 +76,7 @@ func Run(ctx context.Context, request control.Request, observer Observer) (err e
 		credentials := func(_ context.Context, identity control.Identity) (*rest.Config, error) {
 			return plane.ConfigFor(identity), nil
 		}
-		if controllers, err = operator.Start(ctx, credentials, log.WithName("backlot")); err != nil {
+		if controllers, err = operator.Start(ctx, operator.Options{Credentials: credentials, Log: log.WithName("backlot")}); err != nil {
 			return err
 		}
 		controllersDone = controllers.Done()

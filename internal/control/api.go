@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
+
+	"github.com/backlot-testbed/backlot/internal/link"
 )
 
 // Protocol is the version of the start's pipe and of the API. Both ends must have the same.
@@ -14,9 +16,10 @@ const Protocol = 1
 
 // The API's paths. The cluster's server authenticates callers, and only admins may call.
 const (
-	PathPrefix = "/backlot/v1/"
-	PathInfo   = PathPrefix + "info"
-	PathTokens = PathPrefix + "tokens"
+	PathPrefix  = "/backlot/v1/"
+	PathInfo    = PathPrefix + "info"
+	PathTokens  = PathPrefix + "tokens"
+	PathKubelet = PathPrefix + "kubelet"
 )
 
 // Info describes a running cluster.
@@ -75,6 +78,15 @@ func (c *Client) ConfigFor(ctx context.Context, identity Identity) (*rest.Config
 	config := rest.AnonymousClientConfig(c.admin)
 	config.BearerToken = token.Token
 	return config, nil
+}
+
+// AttachKubelet tells the cluster where its fake kubelet takes calls.
+func (c *Client) AttachKubelet(ctx context.Context, address link.Address) error {
+	body, err := json.Marshal(address)
+	if err != nil {
+		return err
+	}
+	return c.rest.Put().AbsPath(PathKubelet).Body(body).Do(ctx).Error()
 }
 
 // CheckProtocol returns an error if the other end speaks another version.

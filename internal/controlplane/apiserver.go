@@ -12,9 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apiserver/pkg/endpoints/handlers/responsewriters"
 	genericapiserver "k8s.io/apiserver/pkg/server"
+	"k8s.io/apiserver/pkg/server/egressselector"
 	"k8s.io/apiserver/pkg/util/webhook"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -27,6 +29,7 @@ import (
 	"k8s.io/kubernetes/pkg/generated/openapi"
 
 	"github.com/backlot-testbed/backlot/internal/control"
+	"github.com/backlot-testbed/backlot/internal/link"
 )
 
 const healthTimeout = 5 * time.Minute
@@ -56,6 +59,7 @@ func (cp *ControlPlane) startAPIServer(ctx context.Context, o *options.ServerRun
 		return err
 	}
 	server.GenericAPIServer.Handler.NonGoRestfulMux.UnlistedHandlePrefix(control.PathPrefix, cp.controlAPI())
+	cp.serveMetricsAPI(server.GenericAPIServer.NextDelegate().(*genericapiserver.GenericAPIServer))
 	prepared, err := server.PrepareRun()
 	if err != nil {
 		return err
@@ -105,8 +109,8 @@ func (cp *ControlPlane) apiServerConfig(o options.CompletedOptions) (*app.Config
 		return nil, err
 	}
 	// What is left dials only pods and nodes.
-	core.ProxyTransport = &http.Transport{DialContext: refuseDial, TLSClientConfig: core.ProxyTransport.TLSClientConfig}
-	kube.KubeletClientConfig.Lookup = refuseEgress
+	core.ProxyTransport = &http.Transport{DialContext: cp.dialer(link.Proxy), TLSClientConfig: core.ProxyTransport.TLSClientConfig}
+	kube.KubeletClientConfig.Lookup = func(egressselector.NetworkContext) (utilnet.DialFunc, error) { return cp.dialer(link.Kubelet), nil }
 	config.KubeAPIs = kube
 	return config, nil
 }
@@ -122,6 +126,9 @@ func (cp *ControlPlane) awaitHealth(ctx context.Context) error {
 		case err := <-cp.failed:
 			return false, err
 		default:
+			if err := cp.options.Folder.CheckSpace(); err != nil {
+				return false, err
+			}
 			last = client.RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
 			return last == nil, nil
 		}

@@ -34,6 +34,9 @@ func (cp *ControlPlane) apiServerOptions() (*options.ServerRunOptions, error) {
 		"client-ca-file":       k.cert(clusterCA),
 		"anonymous-auth":       "false",
 
+		// A host name would be looked up in the DNS.
+		"kubelet-preferred-address-types": "InternalIP",
+
 		"authorization-mode":       "Node,RBAC",
 		"enable-admission-plugins": "NodeRestriction",
 

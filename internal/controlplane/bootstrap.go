@@ -2,11 +2,13 @@ package controlplane
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	genericapiserver "k8s.io/apiserver/pkg/server"
@@ -31,7 +33,7 @@ func replaceBootstrapHooks(config *genericapiserver.Config) error {
 			return err
 		}
 		return wait.PollUntilContextTimeout(hook, 20*time.Millisecond, healthTimeout, true, func(ctx context.Context) (bool, error) {
-			err := bootstrap(ctx, clientset)
+			err := errors.Join(bootstrap(ctx, clientset), registerMetricsAPI(ctx, hook.LoopbackClientConfig))
 			if err != nil {
 				klog.FromContext(ctx).Info("The built-in objects are not all there yet", "err", err)
 			}
@@ -72,12 +74,23 @@ func bootstrap(ctx context.Context, clientset kubernetes.Interface) error {
 			reconciliation.RoleBindingClientAdapter{Client: rbac, NamespaceClient: namespaces})
 	}
 	for _, class := range schedulingv1.SystemPriorityClasses() {
-		group.Go(func() error {
-			_, err := clientset.SchedulingV1().PriorityClasses().Create(ctx, class, metav1.CreateOptions{})
-			return client.IgnoreAlreadyExists(err)
-		})
+		group.Go(func() error { return createIfMissing(ctx, clientset.SchedulingV1().PriorityClasses(), class) })
 	}
 	return group.Wait()
+}
+
+type creator[T any] interface {
+	Get(context.Context, string, metav1.GetOptions) (T, error)
+	Create(context.Context, T, metav1.CreateOptions) (T, error)
+}
+
+// createIfMissing looks first: a user's webhook would refuse the create before it was found needless.
+func createIfMissing[T metav1.Object](ctx context.Context, api creator[T], object T) error {
+	_, err := api.Get(ctx, object.GetName(), metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		_, err = api.Create(ctx, object, metav1.CreateOptions{})
+	}
+	return client.IgnoreAlreadyExists(err)
 }
 
 func inAllNamespaces[T any](byNamespace map[string][]T) []T {

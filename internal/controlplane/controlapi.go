@@ -10,6 +10,7 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 
 	"github.com/backlot-testbed/backlot/internal/control"
+	"github.com/backlot-testbed/backlot/internal/link"
 )
 
 var adminIdentity = control.Identity{User: "backlot:admin", Groups: []string{user.SystemPrivilegedGroup}}
@@ -32,6 +33,15 @@ func (cp *ControlPlane) controlAPI() http.Handler {
 			return
 		}
 		responsewriters.WriteRawJSON(http.StatusOK, control.Token{Token: cp.identities.issue(identity)}, w)
+	})
+	mux.HandleFunc("PUT "+control.PathKubelet, func(w http.ResponseWriter, r *http.Request) {
+		var address link.Address
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxControlRequest)).Decode(&address); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		cp.kubelet.Store(&address)
+		responsewriters.WriteRawJSON(http.StatusOK, struct{}{}, w)
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if caller, ok := request.UserFrom(r.Context()); !ok || !slices.Contains(caller.GetGroups(), user.SystemPrivilegedGroup) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/backlot-testbed/backlot/internal/control"
 	"github.com/backlot-testbed/backlot/internal/folder"
+	"github.com/backlot-testbed/backlot/internal/link"
 )
 
 // Options says what to run, and where.
@@ -36,6 +37,7 @@ type ControlPlane struct {
 	identities identities
 	store      *store
 	ready      atomic.Bool
+	kubelet    atomic.Pointer[link.Address]
 
 	// components ends the controller manager and the scheduler.
 	stopComponents context.CancelFunc

@@ -1,7 +1,6 @@
 package controlplane
 
 import (
-	"context"
 	"fmt"
 	"net"
 	"net/netip"
@@ -29,21 +28,9 @@ func guardedEgress() *egressselector.EgressSelector {
 // refuseSimulated sees an address after its name is resolved, and before anything is sent.
 func refuseSimulated(_, address string, _ syscall.RawConn) error {
 	if target, err := netip.ParseAddrPort(address); err == nil && ipam.Simulated.Contains(target.Addr().Unmap()) {
-		return simulated(address)
+		return fmt.Errorf("%s is a simulated address, which Backlot does not dial", address)
 	}
 	return nil
-}
-
-// refuseDial is the dialer for pods and nodes. Users can give those any address or
-// name, and a real machine may have the same.
-func refuseDial(_ context.Context, _, address string) (net.Conn, error) {
-	return nil, simulated(address)
-}
-
-func refuseEgress(egressselector.NetworkContext) (utilnet.DialFunc, error) { return refuseDial, nil }
-
-func simulated(address string) error {
-	return fmt.Errorf("%s is a simulated address, which Backlot does not dial", address)
 }
 
 // serviceResolver finds the server behind a webhook's or an APIService's Service.

@@ -10,6 +10,8 @@ import (
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3rpc"
 	"go.etcd.io/etcd/server/v3/storage/wal"
 	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/test/bufconn"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apiserver/pkg/server/egressselector"
@@ -46,10 +48,12 @@ func startStore(dir string, throwaway bool, log *zap.Logger, fail func(error)) (
 		return nil, err
 	}
 	s := &store{etcd: etcd, listener: bufconn.Listen(32 << 10)}
+	// By default the server hangs up on the pings of the API server's idle clients.
+	keepAlive := grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: config.GRPCKeepAliveMinTime, PermitWithoutStream: true})
 	go func() {
 		select {
 		case <-etcd.Server.ReadyNotify():
-			go func() { fail(v3rpc.Server(etcd.Server, nil, nil).Serve(s.listener)) }()
+			go func() { fail(v3rpc.Server(etcd.Server, nil, nil, keepAlive).Serve(s.listener)) }()
 			<-etcd.Server.StopNotify()
 		case <-etcd.Server.StopNotify():
 		}

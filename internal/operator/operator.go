@@ -20,6 +20,8 @@ import (
 	"github.com/backlot-testbed/backlot/config"
 	"github.com/backlot-testbed/backlot/controllers"
 	"github.com/backlot-testbed/backlot/internal/control"
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
+	"github.com/backlot-testbed/backlot/internal/link"
 	"github.com/backlot-testbed/backlot/internal/manifest"
 )
 
@@ -41,8 +43,18 @@ type Operator struct {
 	err  error
 }
 
+// Options says where the controllers run.
+type Options struct {
+	Credentials Credentials
+	Log         logr.Logger
+	// Stock says that the control plane is not Backlot's, and cannot call the fake kubelet.
+	Stock bool
+	Hooks *kubelet.Hooks
+}
+
 // Start returns once the controllers run. ctx bounds only the start.
-func Start(ctx context.Context, credentials Credentials, log logr.Logger) (*Operator, error) {
+func Start(ctx context.Context, options Options) (*Operator, error) {
+	credentials, log := options.Credentials, options.Log
 	setupConfig, setupErr := credentials(ctx, Admin("backlot:setup"))
 	managerConfig, managerErr := credentials(ctx, Admin("backlot:controllers"))
 	fakesConfig, fakesErr := credentials(ctx, Admin("backlot:fakes"))
@@ -61,12 +73,19 @@ func Start(ctx context.Context, credentials Credentials, log logr.Logger) (*Oper
 
 	var lifetime context.Context
 	lifetime, o.stop = context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), log))
+	placement := controllers.Options{Dedicated: true, FakesConfig: fakesConfig, Hooks: options.Hooks}
+	if !options.Stock {
+		if placement.Link, err = attachKubelet(ctx, lifetime, setupConfig); err != nil {
+			o.stop()
+			return nil, fmt.Errorf("attaching the fake kubelet: %w", err)
+		}
+	}
 	mgr, err := controllers.NewManager(lifetime, managerConfig, ctrl.Options{
 		Logger:                  log,
 		BaseContext:             func() context.Context { return logr.NewContext(context.Background(), log) },
 		Metrics:                 metricsserver.Options{BindAddress: "0"},
 		GracefulShutdownTimeout: new(5 * time.Second),
-	}, controllers.Options{Dedicated: true, FakesConfig: fakesConfig})
+	}, placement)
 	if err != nil {
 		o.stop()
 		return nil, err
@@ -84,6 +103,19 @@ func Start(ctx context.Context, credentials Credentials, log logr.Logger) (*Oper
 		o.stop()
 		return nil, context.Cause(ctx)
 	}
+}
+
+func attachKubelet(ctx, lifetime context.Context, admin *rest.Config) (*link.Listener, error) {
+	api, err := control.NewClient(admin)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := link.Listen()
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(lifetime, func() { _ = listener.Close() })
+	return listener, api.AttachKubelet(ctx, listener.Address)
 }
 
 // Done is closed when the controllers have ended.

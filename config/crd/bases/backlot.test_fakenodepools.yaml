@@ -62,8 +62,8 @@ spec:
             type: object
           spec:
             default: {}
-            description: spec describes the Nodes. A change of cloud, instanceType
-              or capacity replaces them.
+            description: spec describes the Nodes. A change of anything but replicas,
+              labels and taints replaces them.
             properties:
               capacity:
                 additionalProperties:
@@ -97,6 +97,97 @@ spec:
                 minLength: 1
                 pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                 type: string
+              devices:
+                description: devices are the kinds of device, such as GPUs. The default
+                  is none.
+                items:
+                  description: Device is a number of identical devices.
+                  properties:
+                    count:
+                      description: count is the number of devices on each machine.
+                      format: int32
+                      maximum: 1024
+                      minimum: 1
+                      type: integer
+                    dra:
+                      description: |-
+                        dra publishes the healthy devices in ResourceSlices, for ResourceClaims, and
+                        leaves resource out of the Node's capacity. By default a device plugin offers them.
+                      properties:
+                        attributes:
+                          additionalProperties:
+                            description: DeviceAttribute is the value of an attribute.
+                              Exactly one field is set.
+                            maxProperties: 1
+                            minProperties: 1
+                            properties:
+                              bool:
+                                description: bool is true or false.
+                                type: boolean
+                              int:
+                                description: int is a whole number.
+                                format: int64
+                                type: integer
+                              string:
+                                description: string is a text.
+                                maxLength: 64
+                                type: string
+                              version:
+                                description: version is a semantic version, such as
+                                  1.2.3.
+                                maxLength: 64
+                                pattern: ^(0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){2}(-[-0-9A-Za-z.]+)?(\+[-0-9A-Za-z.]+)?$
+                                type: string
+                            type: object
+                          description: |-
+                            attributes go on every device, beside numaNode, which is the number of its
+                            NUMA node. The default is no others.
+                          maxProperties: 31
+                          type: object
+                          x-kubernetes-validations:
+                          - message: Backlot sets the attribute numaNode itself
+                            rule: '!(''numaNode'' in self)'
+                          - message: an attribute's name is a C identifier of at most
+                              32 characters, with or without a domain, as in model
+                              or example.com/model
+                            rule: self.all(k, k.matches('^([a-z0-9][-a-z0-9.]{0,62}/)?[A-Za-z_][A-Za-z0-9_]{0,31}$'))
+                        driver:
+                          description: driver is the name of the DRA driver, such
+                            as gpu.example.com.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      required:
+                      - driver
+                      type: object
+                    resource:
+                      description: |-
+                        resource is the extended resource that containers ask for. It also names the
+                        devices: those of example.com/gpu are gpu-0, gpu-1 and so on.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                      type: string
+                      x-kubernetes-validations:
+                      - message: the domain kubernetes.io is not for devices
+                        rule: '!self.contains(''kubernetes.io/'')'
+                    unhealthy:
+                      description: unhealthy is how many of them, counting from the
+                        last, are broken. The default is 0.
+                      format: int32
+                      minimum: 0
+                      type: integer
+                  required:
+                  - count
+                  - resource
+                  type: object
+                  x-kubernetes-validations:
+                  - message: unhealthy cannot exceed count
+                    rule: '!has(self.unhealthy) || self.unhealthy <= self.count'
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - resource
+                x-kubernetes-list-type: map
               instanceType:
                 description: instanceType names one of the cloud's instance types.
                   The default is its first.
@@ -104,6 +195,120 @@ spec:
                 minLength: 1
                 pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                 type: string
+              kubelet:
+                description: kubelet configures the Node's kubelet.
+                properties:
+                  cpuManagerPolicy:
+                    description: |-
+                      cpuManagerPolicy, when static, gives exclusive CPUs to the containers of
+                      Guaranteed pods that ask for whole ones. It needs reserved cpu. The default is none.
+                    enum:
+                    - none
+                    - static
+                    type: string
+                  fullPCPUsOnly:
+                    description: |-
+                      fullPCPUsOnly makes the static CPU policy give out whole physical cores only, and
+                      refuse other requests with SMTAlignmentError. The default is false.
+                    type: boolean
+                  kubeReserved:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: Quantity is an amount of a resource, such as 4,
+                        "500m" or "16Gi".
+                      maxLength: 32
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: must be a quantity of zero or more, such as 4, 500m
+                          or 16Gi
+                        rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$'')'
+                    description: |-
+                      kubeReserved is the cpu, memory and ephemeral-storage kept from pods for
+                      Kubernetes' own daemons. The default is none.
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: only cpu, memory and ephemeral-storage can be reserved
+                      rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
+                    - message: a resource is cpu, memory, pods, ephemeral-storage,
+                        hugepages-SIZE, or has a domain, as in example.com/gpu
+                      rule: self.all(k, k in ['cpu', 'memory', 'pods', 'ephemeral-storage']
+                        || k.startsWith('hugepages-') || k.contains('/'))
+                  memoryManagerPolicy:
+                    description: |-
+                      memoryManagerPolicy, when Static, pins the memory and huge pages of Guaranteed
+                      pods to the fewest NUMA nodes. It needs reserved memory, which is taken evenly
+                      from all NUMA nodes. The default is None.
+                    enum:
+                    - None
+                    - Static
+                    type: string
+                  routineEvents:
+                    description: |-
+                      routineEvents also records the events Pulled, Created, Started and Killing, at the
+                      cost of a write each. Warning events are always recorded.
+                    type: boolean
+                  shutdownGracePeriod:
+                    description: |-
+                      shutdownGracePeriod is how long a machine that is stopped has to end its pods,
+                      lowest priority first. By default it ends none, and they restart when it does.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of up to a year, such as 500ms,
+                        2s or 1h30m
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
+                        && duration(self) <= duration('8760h')
+                  systemReserved:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: Quantity is an amount of a resource, such as 4,
+                        "500m" or "16Gi".
+                      maxLength: 32
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: must be a quantity of zero or more, such as 4, 500m
+                          or 16Gi
+                        rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$'')'
+                    description: |-
+                      systemReserved is the cpu, memory and ephemeral-storage kept from pods for the
+                      operating system. The default is none.
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: only cpu, memory and ephemeral-storage can be reserved
+                      rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
+                    - message: a resource is cpu, memory, pods, ephemeral-storage,
+                        hugepages-SIZE, or has a domain, as in example.com/gpu
+                      rule: self.all(k, k in ['cpu', 'memory', 'pods', 'ephemeral-storage']
+                        || k.startsWith('hugepages-') || k.contains('/'))
+                  topologyManagerPolicy:
+                    description: |-
+                      topologyManagerPolicy aligns exclusive CPUs, pinned memory and devices. best-effort
+                      tries to; restricted refuses a pod with TopologyAffinityError unless they share
+                      the fewest NUMA nodes that could ever hold each; single-numa-node refuses it
+                      unless they share one. The default is none.
+                    enum:
+                    - none
+                    - best-effort
+                    - restricted
+                    - single-numa-node
+                    type: string
+                  topologyManagerScope:
+                    description: |-
+                      topologyManagerScope aligns each container by itself, or the pod as a whole.
+                      The default is container.
+                    enum:
+                    - container
+                    - pod
+                    type: string
+                type: object
               labels:
                 additionalProperties:
                   type: string
@@ -115,6 +320,14 @@ spec:
                     itself
                   rule: '!(''backlot.test/pool'' in self) && !(''backlot.test/cloud''
                     in self)'
+              numaNodes:
+                description: |-
+                  numaNodes is the number of NUMA nodes. CPUs, memory, huge pages and each kind
+                  of device spread evenly over them. The default is 1.
+                format: int32
+                maximum: 8
+                minimum: 1
+                type: integer
               replicas:
                 default: 1
                 description: replicas is the number of Nodes. Those that go are drained
@@ -155,6 +368,14 @@ spec:
                 - key
                 - effect
                 x-kubernetes-list-type: map
+              threadsPerCore:
+                description: |-
+                  threadsPerCore is the number of CPUs that share a physical core. The default
+                  is 2 if each NUMA node has an even number of CPUs, and otherwise 1.
+                format: int32
+                maximum: 8
+                minimum: 1
+                type: integer
               zones:
                 description: |-
                   zones are the zones over which the Nodes spread evenly. The default is all

@@ -6,6 +6,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	cloudproviderapi "k8s.io/cloud-provider/api"
 	nodeutil "k8s.io/component-helpers/node/util"
+
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
 )
 
 // startupTaints are lifted by Kubernetes' controllers once a Node is fit for pods.
@@ -28,4 +32,12 @@ func NodeInService(node *corev1.Node) bool {
 	return NodeHealthy(node) && !slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool {
 		return slices.Contains(startupTaints, t.Key)
 	})
+}
+
+// CheckMachine returns an error if a kubelet would refuse to start on such a machine.
+func CheckMachine(template v1alpha1.NodeTemplate, capacity corev1.ResourceList) error {
+	if err := kubelet.CheckMachine(template, capacity); err != nil {
+		return outcome.Stalled(v1alpha1.ReasonInvalidMachine, "%v", err)
+	}
+	return nil
 }

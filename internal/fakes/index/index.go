@@ -5,6 +5,7 @@ package index
 import (
 	"context"
 	"errors"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -18,9 +19,10 @@ import (
 )
 
 const (
-	byNode  = "node"
-	byPool  = "pool"
-	byCloud = "cloud"
+	byNode    = "node"
+	byPool    = "pool"
+	byCloud   = "cloud"
+	byAddress = "address"
 )
 
 // OnNode selects the pods that are bound to a Node.
@@ -32,6 +34,9 @@ func InPool(name string) client.ListOption { return client.MatchingFields{byPool
 // InCloud selects the Nodes, instances, pools or balancers of a cloud.
 func InCloud(name string) client.ListOption { return client.MatchingFields{byCloud: name} }
 
+// AtAddress selects the Nodes that have this internal address first.
+func AtAddress(address string) client.ListOption { return client.MatchingFields{byAddress: address} }
+
 // Register adds the indexes to a cache.
 func Register(ctx context.Context, cache client.FieldIndexer) error {
 	return errors.Join(
@@ -39,6 +44,12 @@ func Register(ctx context.Context, cache client.FieldIndexer) error {
 		add(ctx, cache, byPool, func(n *corev1.Node) string { return n.Labels[v1alpha1.LabelPool] }),
 		add(ctx, cache, byPool, func(i *v1alpha1.FakeInstance) string { return i.Labels[v1alpha1.LabelPool] }),
 		add(ctx, cache, byCloud, ownership.CloudOf),
+		add(ctx, cache, byAddress, func(n *corev1.Node) string {
+			if i := slices.IndexFunc(n.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP }); i >= 0 {
+				return n.Status.Addresses[i].Address
+			}
+			return ""
+		}),
 		add(ctx, cache, byCloud, func(i *v1alpha1.FakeInstance) string { return i.Spec.Cloud }),
 		add(ctx, cache, byCloud, func(p *v1alpha1.FakeNodePool) string { return p.Spec.Cloud }),
 		add(ctx, cache, byCloud, func(b *v1alpha1.FakeBalancer) string { return b.Spec.Cloud }),
@@ -69,17 +80,29 @@ func Peek[T any, P Object[T]](ctx context.Context, cache client.Reader, key clie
 	return object, nil
 }
 
+// List returns the objects that the options select. list is an empty list of their kind.
+func List[T any, P Object[T]](ctx context.Context, cache client.Reader, list client.ObjectList, options ...client.ListOption) (objects []P, err error) {
+	err = each(ctx, cache, list, options, func(object client.Object) { objects = append(objects, object.(P)) })
+	return objects, err
+}
+
 // Requests returns a request for each object that the options select.
 func Requests(ctx context.Context, cache client.Reader, list client.ObjectList, options ...client.ListOption) (requests []reconcile.Request) {
-	err := cache.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...)
-	if err == nil {
-		err = meta.EachListItem(list, func(o runtime.Object) error {
-			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(o.(client.Object))})
-			return nil
-		})
-	}
+	err := each(ctx, cache, list, options, func(object client.Object) {
+		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(object)})
+	})
 	if err != nil && ctx.Err() == nil {
 		log.FromContext(ctx).Error(err, "Cannot list the cache")
 	}
 	return requests
+}
+
+func each(ctx context.Context, cache client.Reader, list client.ObjectList, options []client.ListOption, do func(client.Object)) error {
+	if err := cache.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...); err != nil {
+		return err
+	}
+	return meta.EachListItem(list, func(object runtime.Object) error {
+		do(object.(client.Object))
+		return nil
+	})
 }

@@ -6,10 +6,13 @@ package kubelet
 import (
 	"context"
 	"errors"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/events"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/record"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,7 +20,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/enqueue"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/behavior"
 	"github.com/backlot-testbed/backlot/internal/fakes/network"
 	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
 )
@@ -29,26 +34,37 @@ import (
 
 // Kubelet is the kubelet of every fake Node.
 type Kubelet struct {
-	// Client makes all of the kubelet's writes.
-	Client   kubernetes.Interface
-	Cache    client.Reader
-	Events   events.EventRecorder
-	Clock    clock.PassiveClock
-	Network  *network.Network
-	Boundary ownership.Boundary
+	// Client makes all of the kubelet's writes. Live reads past the cache.
+	Client      kubernetes.Interface
+	Cache, Live client.Reader
+	Clock       clock.PassiveClock
+	Network     *network.Network
+	Boundary    ownership.Boundary
+	Hooks       *Hooks
 	// Version is the version that Nodes report.
 	Version string
+
+	hosts hosts
+	// scripts holds, by pod, what its containers' commands print.
+	scripts           sync.Map
+	events            record.EventBroadcaster
+	nodeBell, podBell enqueue.Bell
 }
 
 // SetupWithManager starts the kubelet's three loops. Each has its own queue and
-// workers, so that a burst of pods cannot make a lease late.
-func (k *Kubelet) SetupWithManager(mgr ctrl.Manager) error {
+// workers, so that a burst of pods cannot make a lease late. Events are sent until ctx ends.
+func (k *Kubelet) SetupWithManager(ctx context.Context, mgr ctrl.Manager) error {
+	k.hosts = hosts{byName: map[string]*host{}, nodeOf: map[types.NamespacedName]string{}, arrivals: map[string][]types.NamespacedName{}}
+	k.events = record.NewBroadcaster(record.WithContext(ctx))
+	k.events.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: k.Client.CoreV1().Events("")})
 	return errors.Join(
 		(&nodeReconciler{Kubelet: k}).setup(mgr),
 		(&leaseReconciler{Kubelet: k}).setup(mgr),
-		(&podReconciler{Kubelet: k}).setup(mgr),
+		(&podReconciler{Kubelet: k, behaviors: behavior.Barrier{Cache: k.Cache, Live: k.Live}}).setup(mgr),
 	)
 }
+
+func (k *Kubelet) wakeNode(h *host) { k.nodeBell.Ring(0, enqueue.Named(h.name)...) }
 
 // servedNode returns the cache's own copy of a fake Node, or nil if there is none by that name.
 func (k *Kubelet) servedNode(ctx context.Context, name string) (*corev1.Node, error) {

@@ -3,8 +3,10 @@ package kubelet
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/bits"
 	"net/netip"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -27,6 +29,7 @@ func (r *nodeReconciler) setup(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).Named("kubelet-node").
 		For(&corev1.Node{}).
 		Watches(&v1alpha1.FakeInstance{}, nodeOfInstance, builder.WithPredicates(powerChanged)).
+		WatchesRawSource(&r.nodeBell).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 8}).
 		Complete(r)
 }
@@ -36,55 +39,78 @@ func (r *nodeReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	cached, err := index.Peek[corev1.Node](ctx, r.Cache, req.NamespacedName)
+	h, cached, err := r.hostOf(ctx, req.Name)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	if cached == nil {
+	if h == nil {
 		return ctrl.Result{}, r.forget(ctx, books, req)
-	}
-	if !r.Boundary.OwnsNode(cached) {
-		return ctrl.Result{}, nil
 	}
 	on, err := r.poweredOn(ctx, cached)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-
-	node, err := r.sync(ctx, books, cached, on)
+	node, err := r.adopt(ctx, books, h, cached)
+	if err == nil {
+		node, err = r.report(ctx, books, h, node, on)
+	}
 	if err != nil || !on {
 		return ctrl.Result{}, ignoreStale(err)
 	}
-	return ctrl.Result{RequeueAfter: max(nextReport(node).Sub(r.Clock.Now()), 1)}, nil
+	if !h.slicesPublished {
+		if err := r.publishSlices(ctx, h, node); err != nil {
+			return ctrl.Result{}, err
+		}
+		h.slicesPublished = true
+	}
+
+	now := r.Clock.Now()
+	next := max(nextReport(node).Sub(now), time.Millisecond)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.pressures(now)) > 0 {
+		next = min(next, evictionPeriod)
+	}
+	return ctrl.Result{RequeueAfter: next}, nil
 }
 
-func (r *nodeReconciler) sync(ctx context.Context, books *network.Books, stored *corev1.Node, on bool) (*corev1.Node, error) {
-	nodes := r.Client.CoreV1().Nodes()
-	node := stored.DeepCopy()
-	completeCapacity(&node.Status)
-	err := r.completeObject(books, node)
-	if err != nil {
-		r.Events.Eventf(stored, nil, corev1.EventTypeWarning, v1alpha1.ReasonAddressUnavailable, "Adopt", "%v", err)
+// adopt gives a Node the labels and the pod range that it lacks.
+func (r *nodeReconciler) adopt(ctx context.Context, books *network.Books, h *host, stored *corev1.Node) (*corev1.Node, error) {
+	node := *stored
+	node.ObjectMeta = *stored.ObjectMeta.DeepCopy()
+	if err := r.completeObject(books, h, &node); err != nil {
+		r.warnOfNode(stored, v1alpha1.ReasonAddressUnavailable, "%v", err)
 		return nil, err
 	}
-	if !equality.Semantic.DeepEqual(node.ObjectMeta, stored.ObjectMeta) || node.Spec.PodCIDR != stored.Spec.PodCIDR {
-		if stored, err = nodes.Update(ctx, node, metav1.UpdateOptions{}); err != nil {
-			return nil, err
-		}
-		node = stored.DeepCopy()
-		completeCapacity(&node.Status)
-	}
-	if err := r.completeStatus(books, node, on); err != nil {
-		return nil, err
-	}
-	if equality.Semantic.DeepEqual(node.Status, stored.Status) {
+	if maps.Equal(node.Labels, stored.Labels) && maps.Equal(node.Annotations, stored.Annotations) && node.Spec.PodCIDR == stored.Spec.PodCIDR {
 		return stored, nil
 	}
-	return nodes.UpdateStatus(ctx, node, metav1.UpdateOptions{})
+	return r.Client.CoreV1().Nodes().Update(ctx, &node, metav1.UpdateOptions{})
 }
 
-// forget frees what a deleted Node held. Its address stays with its instance.
+func (r *nodeReconciler) report(ctx context.Context, books *network.Books, h *host, stored *corev1.Node, on bool) (*corev1.Node, error) {
+	node, now := stored.DeepCopy(), r.Clock.Now()
+	rebooted := h.notePower(node, on, now)
+	h.mu.Lock()
+	if on {
+		r.relieve(h, stored, now)
+	}
+	err := r.completeStatus(books, h, node, on)
+	h.mu.Unlock()
+	if err != nil || maps.Equal(node.Annotations, stored.Annotations) && equality.Semantic.DeepEqual(node.Status, stored.Status) {
+		return stored, err
+	}
+	if node, err = r.Client.CoreV1().Nodes().UpdateStatus(ctx, node, metav1.UpdateOptions{}); err == nil && rebooted {
+		r.warnOfNode(node, "Rebooted", "Node %s has been rebooted, boot id: %s", node.Name, node.Status.NodeInfo.BootID)
+	}
+	return node, err
+}
+
+// forget frees what a Node held, if it is deleted. Its address stays with its instance.
 func (r *nodeReconciler) forget(ctx context.Context, books *network.Books, req ctrl.Request) error {
+	if node, err := index.Peek[corev1.Node](ctx, r.Cache, req.NamespacedName); node != nil || err != nil {
+		return err
+	}
 	instance, err := index.Peek[v1alpha1.FakeInstance](ctx, r.Cache, req.NamespacedName)
 	if err == nil && instance == nil {
 		books.Machines.Release(req.Name)
@@ -94,7 +120,7 @@ func (r *nodeReconciler) forget(ctx context.Context, books *network.Books, req c
 }
 
 // completeObject gives a Node the standard labels and a pod range, where it lacks them.
-func (k *Kubelet) completeObject(books *network.Books, node *corev1.Node) error {
+func (k *Kubelet) completeObject(books *network.Books, h *host, node *corev1.Node) error {
 	setDefault := func(key, value string) {
 		if _, ok := node.Labels[key]; !ok {
 			metav1.SetMetaDataLabel(&node.ObjectMeta, key, value)
@@ -108,7 +134,7 @@ func (k *Kubelet) completeObject(books *network.Books, node *corev1.Node) error 
 	setDefault("beta.kubernetes.io/os", node.Labels[corev1.LabelOSStable])
 	setDefault("beta.kubernetes.io/arch", node.Labels[corev1.LabelArchStable])
 
-	podRange, err := k.podRange(books, node)
+	podRange, err := k.podRange(books, h, node)
 	if err != nil {
 		return fmt.Errorf("finding a pod range in %s: %w", ipam.Pods, err)
 	}
@@ -121,7 +147,7 @@ func (k *Kubelet) completeObject(books *network.Books, node *corev1.Node) error 
 
 // podRange keeps the range that a Node has, unless another Node has it too, as
 // happens when many are made from one template.
-func (k *Kubelet) podRange(books *network.Books, node *corev1.Node) (netip.Prefix, error) {
+func (k *Kubelet) podRange(books *network.Books, h *host, node *corev1.Node) (netip.Prefix, error) {
 	wanted, ok := network.PodRange(node)
 	if !ok && k.Boundary.Dedicated {
 		wanted, _ = netip.ParsePrefix(node.Spec.PodCIDR)
@@ -131,11 +157,11 @@ func (k *Kubelet) podRange(books *network.Books, node *corev1.Node) (netip.Prefi
 		if err == nil {
 			return wanted.Masked(), nil
 		}
-		k.Events.Eventf(node, nil, corev1.EventTypeWarning, "PodRangeTaken", "Adopt",
-			"Pods get addresses from another range than %s: %v", wanted, err)
+		k.warnOfNode(node, "PodRangeTaken", "Pods get addresses from another range than %s: %v", wanted, err)
 	}
 	// Room for every pod and the range's two ends, from a /24 up to a /16.
-	hostBits := bits.Len64(uint64(node.Status.Capacity.Pods().Value() + 1))
+	capacity := h.manager.GetCapacity()
+	hostBits := bits.Len64(uint64(capacity.Pods().Value() + 1))
 	return books.PodRanges.Range(node.Name, ipam.Pods, 32-min(max(hostBits, 8), 16))
 }
 

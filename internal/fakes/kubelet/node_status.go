@@ -3,13 +3,19 @@ package kubelet
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/uuid"
 	nodeutil "k8s.io/component-helpers/node/util"
 
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/chance"
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/containermanager"
 	"github.com/backlot-testbed/backlot/internal/fakes/network"
 	"github.com/backlot-testbed/backlot/internal/ipam"
 )
@@ -17,49 +23,53 @@ import (
 // reportPeriod is how often a status that has not changed is written all the same.
 const reportPeriod = 5 * time.Minute
 
-var defaultCapacity = corev1.ResourceList{
-	corev1.ResourceCPU:              resource.MustParse("8"),
-	corev1.ResourceMemory:           resource.MustParse("32Gi"),
-	corev1.ResourceEphemeralStorage: resource.MustParse("100Gi"),
-	corev1.ResourcePods:             resource.MustParse("110"),
+// declaredFeatures are those that the scheduler and the API server ask a Node for. They are sorted.
+var declaredFeatures = []string{
+	"ExtendWebSocketsToKubelet",
+	"InPlacePodLevelResourcesVerticalScaling",
+	"InPlacePodVerticalScalingInitContainers",
+	"RestartAllContainersOnContainerExits",
 }
 
-// completeCapacity fills in the capacity and allocatable that a status lacks.
-func completeCapacity(status *corev1.NodeStatus) {
-	if status.Capacity == nil {
-		status.Capacity = corev1.ResourceList{}
-	}
-	if status.Allocatable == nil {
-		status.Allocatable = corev1.ResourceList{}
-	}
-	for _, fallback := range []corev1.ResourceList{status.Allocatable, defaultCapacity} {
-		for name, amount := range fallback {
-			if _, ok := status.Capacity[name]; !ok {
-				status.Capacity[name] = amount
+// completeResources sets capacity and allocatable. An adopted Node keeps what it was given.
+func (h *host) completeResources(status *corev1.NodeStatus, now time.Time) {
+	capacity, allocatable := h.manager.NodeResources(status.Capacity, now)
+	if !h.registered {
+		maps.Copy(capacity, status.Capacity)
+		for name, amount := range status.Allocatable {
+			if !strings.Contains(string(name), "/") {
+				allocatable[name] = amount
+			}
+		}
+		for name, amount := range status.Capacity {
+			if strings.Contains(string(name), "/") {
+				allocatable[name] = amount
 			}
 		}
 	}
-	for name, amount := range status.Capacity {
-		if _, ok := status.Allocatable[name]; !ok {
-			status.Allocatable[name] = lessEvictionThreshold(name, amount)
+	status.Capacity, status.Allocatable = capacity, allocatable
+}
+
+// notePower records a machine's stop, and makes its next start a reboot. It reports whether this is one.
+func (h *host) notePower(node *corev1.Node, on bool, now time.Time) (rebooted bool) {
+	_, wasStopped := stoppedAt(node)
+	if !on && !wasStopped {
+		metav1.SetMetaDataAnnotation(&node.ObjectMeta, v1alpha1.AnnotationStoppedAt, now.UTC().Format(time.RFC3339Nano))
+	}
+	if rebooted = on && wasStopped; rebooted {
+		delete(node.Annotations, v1alpha1.AnnotationStoppedAt)
+		node.Status.NodeInfo.BootID = ""
+		if h.manager.ShouldResetExtendedResourceCapacity() {
+			containermanager.ResetExtendedResources(&node.Status)
 		}
 	}
+	return rebooted
 }
 
-func lessEvictionThreshold(name corev1.ResourceName, capacity resource.Quantity) resource.Quantity {
-	switch name {
-	case corev1.ResourceMemory:
-		return *resource.NewQuantity(max(capacity.Value()-100<<20, 0), resource.BinarySI)
-	case corev1.ResourceEphemeralStorage:
-		return *resource.NewQuantity(capacity.Value()-capacity.Value()/10, resource.BinarySI)
-	default:
-		return capacity
-	}
-}
-
-// completeStatus writes the addresses, system information and conditions of a Node.
-func (k *Kubelet) completeStatus(books *network.Books, node *corev1.Node, on bool) error {
-	status := &node.Status
+// completeStatus writes all of a Node's status that is the kubelet's. h must be locked.
+func (k *Kubelet) completeStatus(books *network.Books, h *host, node *corev1.Node, on bool) error {
+	status, now := &node.Status, k.Clock.Now()
+	h.completeResources(status, now)
 	if _, ok := network.InternalIP(status.Addresses); ok {
 		// Nodes that users make may share an address; that is their choice.
 		_ = books.HoldMachine(node.Name, status.Addresses)
@@ -72,28 +82,49 @@ func (k *Kubelet) completeStatus(books *network.Books, node *corev1.Node, on boo
 	}
 
 	info := &status.NodeInfo
+	if info.BootID == "" {
+		info.BootID = string(uuid.NewUUID())
+	}
 	info.OperatingSystem = cmp.Or(info.OperatingSystem, node.Labels[corev1.LabelOSStable])
 	info.Architecture = cmp.Or(info.Architecture, node.Labels[corev1.LabelArchStable])
 	info.KubeletVersion = cmp.Or(info.KubeletVersion, k.Version)
 	info.OSImage = cmp.Or(info.OSImage, "Backlot")
 	info.ContainerRuntimeVersion = cmp.Or(info.ContainerRuntimeVersion, "backlot://1.0.0")
 	status.DaemonEndpoints.KubeletEndpoint.Port = cmp.Or(status.DaemonEndpoints.KubeletEndpoint.Port, 10250)
+	if status.DeclaredFeatures == nil {
+		status.DeclaredFeatures = slices.Clone(declaredFeatures)
+	}
 
-	now := metav1.NewTime(k.Clock.Now().Truncate(time.Second))
+	stamp := metav1.NewTime(now.Truncate(time.Second))
 	if on {
-		setNodeConditions(status, now, !now.Time.Before(nextReport(node)), healthy...)
+		status.VolumesInUse = h.volumesInUse()
+		setNodeConditions(status, stamp, !now.Before(nextReport(node)), h.conditions(now)...)
 	} else if _, ready := nodeutil.GetNodeCondition(status, corev1.NodeReady); ready != nil && ready.Status == corev1.ConditionTrue {
 		// This is the machine's last word. The node controller takes it from here.
-		setNodeConditions(status, now, true, shuttingDown)
+		setNodeConditions(status, stamp, true, shuttingDown)
 	}
 	return nil
 }
 
-var healthy = []corev1.NodeCondition{
-	{Type: corev1.NodeMemoryPressure, Status: corev1.ConditionFalse, Reason: "KubeletHasSufficientMemory", Message: "kubelet has sufficient memory available"},
-	{Type: corev1.NodeDiskPressure, Status: corev1.ConditionFalse, Reason: "KubeletHasNoDiskPressure", Message: "kubelet has no disk pressure"},
-	{Type: corev1.NodePIDPressure, Status: corev1.ConditionFalse, Reason: "KubeletHasSufficientPID", Message: "kubelet has sufficient PID available"},
-	{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status"},
+func (h *host) conditions(now time.Time) []corev1.NodeCondition {
+	pressures := h.pressures(now)
+	either := func(kind corev1.NodeConditionType, calmReason, calmMessage, reason, message string) corev1.NodeCondition {
+		if slices.Contains(pressures, kind) {
+			return corev1.NodeCondition{Type: kind, Status: corev1.ConditionTrue, Reason: reason, Message: message}
+		}
+		return corev1.NodeCondition{Type: kind, Status: corev1.ConditionFalse, Reason: calmReason, Message: calmMessage}
+	}
+	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status"}
+	if warning := h.manager.Status(); warning != nil {
+		ready.Message += ". WARNING: " + warning.Error()
+	}
+	return []corev1.NodeCondition{
+		either(corev1.NodeMemoryPressure, "KubeletHasSufficientMemory", "kubelet has sufficient memory available",
+			"KubeletHasInsufficientMemory", "kubelet has insufficient memory available"),
+		either(corev1.NodeDiskPressure, "KubeletHasNoDiskPressure", "kubelet has no disk pressure", "KubeletHasDiskPressure", "kubelet has disk pressure"),
+		{Type: corev1.NodePIDPressure, Status: corev1.ConditionFalse, Reason: "KubeletHasSufficientPID", Message: "kubelet has sufficient PID available"},
+		ready,
+	}
 }
 
 var shuttingDown = corev1.NodeCondition{
@@ -118,10 +149,15 @@ func setNodeConditions(status *corev1.NodeStatus, now metav1.Time, heartbeat boo
 	}
 }
 
+// nextReport varies the first period after a change by up to half, so that Nodes which start together do not report together.
 func nextReport(node *corev1.Node) time.Time {
 	_, ready := nodeutil.GetNodeCondition(&node.Status, corev1.NodeReady)
-	if ready == nil {
+	switch {
+	case ready == nil:
 		return time.Time{}
+	case ready.LastHeartbeatTime.Equal(&ready.LastTransitionTime):
+		return ready.LastHeartbeatTime.Add(reportPeriod/2 + chance.Part(reportPeriod, 1, node.Name))
+	default:
+		return ready.LastHeartbeatTime.Add(reportPeriod)
 	}
-	return ready.LastHeartbeatTime.Add(reportPeriod)
 }

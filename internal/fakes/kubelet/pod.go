@@ -2,53 +2,27 @@ package kubelet
 
 import (
 	"context"
-	"errors"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
-	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/behavior"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/lifecycle"
 	"github.com/backlot-testbed/backlot/internal/fakes/network"
-	"github.com/backlot-testbed/backlot/internal/ipam"
 )
 
-// sandboxRetry is how soon a pod that got no address tries again.
-const sandboxRetry = time.Second
+// turnRecheck is how soon a pod that waits for others to end looks again.
+const turnRecheck = 50 * time.Millisecond
 
 // podReconciler gathers what the lifecycle needs, and stores what it returns.
 type podReconciler struct {
 	*Kubelet
-	addresses podAddresses
-}
-
-func (r *podReconciler) setup(mgr ctrl.Manager) error {
-	bound := predicate.NewPredicateFuncs(func(o client.Object) bool { return o.(*corev1.Pod).Spec.NodeName != "" })
-	podsAffected := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-		old, next := e.ObjectOld.(*corev1.Node), e.ObjectNew.(*corev1.Node)
-		return old.UID != next.UID || r.Boundary.OwnsNode(old) != r.Boundary.OwnsNode(next) ||
-			old.Annotations[v1alpha1.AnnotationPodRange] != next.Annotations[v1alpha1.AnnotationPodRange] ||
-			!equality.Semantic.DeepEqual(old.Status.Addresses, next.Status.Addresses)
-	}}
-	podsOfNode := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, node client.Object) []ctrl.Request {
-		return index.Requests(ctx, r.Cache, &corev1.PodList{}, index.OnNode(node.GetName()))
-	})
-	return ctrl.NewControllerManagedBy(mgr).Named("kubelet-pod").
-		For(&corev1.Pod{}, builder.WithPredicates(bound)).
-		Watches(&corev1.Node{}, podsOfNode, builder.WithPredicates(podsAffected)).
-		Watches(&v1alpha1.FakeInstance{}, podsOfNode, builder.WithPredicates(powerChanged)).
-		WithOptions(controller.Options{MaxConcurrentReconciles: 32}).
-		Complete(r)
+	behaviors behavior.Barrier
 }
 
 func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
@@ -56,60 +30,135 @@ func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	if pod == nil || lifecycle.Terminal(pod.Status.Phase) {
-		r.addresses.release(req.NamespacedName)
-	}
+	r.track(req.NamespacedName, pod)
 	if pod == nil {
 		return ctrl.Result{}, nil
 	}
-	node, err := r.servedNode(ctx, pod.Spec.NodeName)
-	if node == nil {
+	h, node, err := r.hostOf(ctx, pod.Spec.NodeName)
+	if h == nil {
 		return ctrl.Result{}, err
 	}
-	on, err := r.poweredOn(ctx, node)
-	if err != nil {
-		return ctrl.Result{}, err
-	}
-	podRange, hasRange := network.PodRange(node)
 	hostIP, hasAddress := network.InternalIP(node.Status.Addresses)
-	if !hasRange || !hasAddress {
+	if _, hasRange := network.PodRange(node); !hasRange || !hasAddress || h.bootID == "" {
 		return ctrl.Result{}, nil
 	}
-
-	var result ctrl.Result
-	in := lifecycle.Input{Pod: pod, Now: r.Clock.Now(), HostIP: hostIP, PodIP: hostIP, HostDown: !on}
-	if !pod.Spec.HostNetwork && !lifecycle.Terminal(pod.Status.Phase) {
-		in.PodIP, err = r.addresses.assign(ctx, r.Cache, pod, podRange)
-		if errors.Is(err, ipam.ErrExhausted) {
-			r.Events.Eventf(pod, nil, corev1.EventTypeWarning, "FailedCreatePodSandBox", "CreateSandbox",
-				"Failed to create pod sandbox: no address is free in %s", podRange)
-			result.RequeueAfter = sandboxRetry
-		} else if err != nil {
+	if pod.Status.StartTime == nil {
+		if err := r.behaviors.Await(ctx, pod); err != nil {
 			return ctrl.Result{}, err
 		}
 	}
-	out := lifecycle.Step(in)
-	if !out.Wake.IsZero() {
-		result.RequeueAfter = out.Wake.Sub(in.Now)
-	}
-	if err := r.store(ctx, pod, out); ignoreStale(err) != nil {
+	declared, err := behavior.Of(ctx, r.Cache, pod)
+	if err != nil {
 		return ctrl.Result{}, err
 	}
-	return result, nil
+
+	world := &world{kubelet: r.Kubelet, host: h, node: node, declared: declared}
+	in := &world.in
+	*in = lifecycle.Input{Pod: pod, Record: lifecycle.RecordOf(pod), Now: r.Clock.Now(), World: world, HostIP: hostIP, BootID: h.bootID}
+	waiting, err := r.consultBooks(ctx, h, node, declared, in)
+	if err != nil || waiting && pod.Status.StartTime == nil {
+		return ctrl.Result{RequeueAfter: turnRecheck}, err
+	}
+	if !in.HostDown && in.Rejection == nil && in.Ending == nil && !lifecycle.Terminal(pod.Status.Phase) && pod.DeletionTimestamp == nil {
+		if err := r.prepareSandbox(ctx, world); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
+	out := lifecycle.Step(*in)
+	if world.err != nil {
+		return ctrl.Result{}, world.err
+	}
+	if err := r.store(ctx, h, pod, out); err != nil {
+		return ctrl.Result{}, ignoreStale(err)
+	}
+
+	switch {
+	case waiting:
+		return ctrl.Result{RequeueAfter: turnRecheck}, nil
+	case in.NoSandbox != nil:
+		return ctrl.Result{RequeueAfter: lifecycle.Recheck(&out.Status, in.Now)}, nil
+	case out.Wake.IsZero():
+		return ctrl.Result{}, nil
+	default:
+		return ctrl.Result{RequeueAfter: max(out.Wake.Sub(r.Clock.Now()), time.Millisecond)}, nil
+	}
+}
+
+// track frees what a pod held once it is gone, has ended, or has given its name to a pod elsewhere.
+func (r *podReconciler) track(key client.ObjectKey, pod *corev1.Pod) {
+	node := ""
+	if pod == nil {
+		r.scripts.Delete(key)
+	} else if !lifecycle.Terminal(pod.Status.Phase) {
+		node = pod.Spec.NodeName
+	}
+	if left := r.hosts.move(key, node); left != nil {
+		left.mu.Lock()
+		defer left.mu.Unlock()
+		r.vacate(left, key)
+	}
+}
+
+// consultBooks fills in the kubelet's decisions on a pod, and reports whether it waits for other pods to end.
+func (r *podReconciler) consultBooks(ctx context.Context, h *host, node *corev1.Node, declared behavior.Pod, in *lifecycle.Input) (waiting bool, err error) {
+	pod := in.Pod
+	stopped, isStopped := stoppedAt(node)
+	graceLeft := stopped.Add(h.machine.shutdownGrace()).Sub(in.Now)
+	fresh := pod.Status.StartTime == nil
+	in.HostDown = isStopped && (h.machine.shutdownGrace() == 0 || fresh && graceLeft <= 0)
+	if in.HostDown || lifecycle.Terminal(pod.Status.Phase) || fresh && pod.DeletionTimestamp != nil {
+		return false, nil
+	}
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	t, err := r.admit(ctx, h, node, pod)
+	if err != nil {
+		return false, err
+	}
+	if in.Rejection = t.rejection; t.rejection != nil {
+		return false, nil
+	}
+	r.weigh(h, node, declared, t)
+	if isStopped && t.ending == nil {
+		if waiting = graceLeft > 0 && h.hasLowerPriority(t); !waiting {
+			t.ending = shutdown(max(graceLeft, 0))
+		}
+	}
+	in.Ending, in.Record.Allocation = t.ending, t.allocation
+	if lifecycle.WantsResize(pod) {
+		in.Resize, err = r.resize(ctx, h, node, pod, t)
+	}
+	t.displaced = slices.DeleteFunc(t.displaced, func(key client.ObjectKey) bool { return h.tenants[key] == nil || h.tenants[key].ending == nil })
+	return waiting || len(t.displaced) > 0, err
+}
+
+func (h *host) hasLowerPriority(than *tenant) bool {
+	for _, t := range h.tenants {
+		if t.rejection == nil && t.claim.Priority < than.claim.Priority {
+			return true
+		}
+	}
+	return false
+}
+
+func shutdown(grace time.Duration) *lifecycle.Ending {
+	const message = "Pod was terminated in response to imminent node shutdown."
+	return &lifecycle.Ending{Cause: lifecycle.Cause{Reason: "Terminated", Message: message}, Disruption: message, Grace: &grace, MaySucceed: true}
 }
 
 // store writes on top of the version that was read, so it never undoes another's write.
-func (r *podReconciler) store(ctx context.Context, pod *corev1.Pod, out lifecycle.Output) error {
+func (r *podReconciler) store(ctx context.Context, h *host, pod *corev1.Pod, out lifecycle.Output) error {
 	pods := r.Client.CoreV1().Pods(pod.Namespace)
-	if !equality.Semantic.DeepEqual(out.Status, pod.Status) {
-		next := *pod
-		next.Status = out.Status
-		if _, err := pods.UpdateStatus(ctx, &next, metav1.UpdateOptions{}); err != nil {
+	if next, changed := out.Apply(pod); changed {
+		if _, err := pods.UpdateStatus(ctx, next, metav1.UpdateOptions{}); err != nil {
 			return err
 		}
 	}
+	r.recordPodEvents(h, pod, out.Events)
 	// With no grace left, only finalizers hold the pod, and those are not the kubelet's.
-	if grace := pod.DeletionGracePeriodSeconds; !out.Delete || grace == nil || *grace == 0 {
+	// A pod that has only just ended comes round again, by the event of that write.
+	if grace := pod.DeletionGracePeriodSeconds; !out.Delete || !lifecycle.Terminal(pod.Status.Phase) || grace == nil || *grace == 0 {
 		return nil
 	}
 	return pods.Delete(ctx, pod.Name, metav1.DeleteOptions{

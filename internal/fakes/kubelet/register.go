@@ -2,8 +2,8 @@ package kubelet
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,7 +30,7 @@ func (k *Kubelet) Register(ctx context.Context, machine Machine) (*corev1.Node, 
 	node := &corev1.Node{
 		ObjectMeta: *machine.Meta.DeepCopy(),
 		Spec:       corev1.NodeSpec{ProviderID: machine.ProviderID},
-		Status:     corev1.NodeStatus{Capacity: maps.Clone(machine.Capacity), Addresses: machine.CloudAddresses},
+		Status:     corev1.NodeStatus{Addresses: machine.CloudAddresses},
 	}
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, "volumes.kubernetes.io/controller-managed-attach-detach", "true")
 	if addr, ok := network.InternalIP(machine.CloudAddresses); ok {
@@ -46,11 +46,19 @@ func (k *Kubelet) Register(ctx context.Context, machine Machine) (*corev1.Node, 
 	if err != nil {
 		return nil, err
 	}
-	completeCapacity(&node.Status)
-	if err := k.completeObject(books, node); err != nil {
+	record, err := json.Marshal(machineRecord{machine.Capacity, machine.Template.Hardware, machine.Template.Kubelet})
+	if err != nil {
 		return nil, err
 	}
-	if err := k.completeStatus(books, node, true); err != nil {
+	node.Annotations[v1alpha1.AnnotationMachine] = string(record)
+	h, err := newHost(node)
+	if err != nil {
+		return nil, err
+	}
+	if err := k.completeObject(books, h, node); err != nil {
+		return nil, err
+	}
+	if err := k.completeStatus(books, h, node, true); err != nil {
 		return nil, err
 	}
 	created, err := k.Client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})

@@ -7,83 +7,101 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Input is all that a step may depend on.
 type Input struct {
 	// Pod is not changed.
-	Pod *corev1.Pod
-	Now time.Time
-	// HostIP is the Node's address.
+	Pod    *corev1.Pod
+	Record Record
+	Now    time.Time
+	World  World
+
 	HostIP netip.Addr
-	// PodIP is the address that the pod holds. Without one it has no sandbox, and waits.
-	PodIP netip.Addr
-	// HostDown says that the Node's machine is switched off.
+	// BootID tells the containers of the machine's present boot from those that vanished with an earlier one.
+	BootID string
+	// HostDown says that the machine is switched off.
 	HostDown bool
+
+	// Rejection is why the kubelet does not admit the pod, if so.
+	Rejection *Cause
+	// PodIP is the address of the pod's sandbox. NoSandbox is why it has none, if so; it may give no reason.
+	PodIP     netip.Addr
+	NoSandbox *Cause
+	// Resize is the verdict on a spec whose resources are not those allocated. Nil grants it.
+	Resize *Cause
+	// Ending is an order of the kubelet's to end the pod.
+	Ending *Ending
 }
 
-// Output is the result of a step.
+// Cause is a reason and its message.
+type Cause struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message,omitempty"`
+}
+
+// Ending is why and how the kubelet ends a pod that no one has deleted.
+type Ending struct {
+	Cause
+	// Disruption is the message of the DisruptionTarget condition, if the pod is to get one.
+	Disruption string `json:"disruption,omitempty"`
+	// Grace is the most time that the containers get, if that is less than the pod's own.
+	Grace *time.Duration `json:"grace,omitempty"`
+	// MaySucceed lets a pod whose containers all exit with 0 count as succeeded.
+	MaySucceed bool `json:"maySucceed,omitempty"`
+}
+
+// Output is the result of a step. Status and Record are stored in one write.
 type Output struct {
 	Status corev1.PodStatus
+	Record Record
+	Events []Event
 	// Wake is when the pod next changes by itself, or zero if it never does.
 	Wake time.Time
 	// Delete says that the pod is to be removed once Status is stored.
 	Delete bool
 }
 
-// Step returns the pod's status at in.Now.
+// Event is something to tell the user.
+type Event struct {
+	Cause
+	Kind EventKind
+	// FieldPath names the container, if it is about one.
+	FieldPath string
+}
+
+// EventKind says how much an event matters.
+type EventKind int
+
+// The kinds of event. Routine ones are recorded only where a pool asks for them.
+const (
+	Routine EventKind = iota
+	Notice
+	Warning
+)
+
+// Step returns the pod's state at in.Now. States that last no time are passed through.
 func Step(in Input) Output {
-	pod := in.Pod
-	out := Output{Status: *pod.Status.DeepCopy(), Delete: pod.DeletionTimestamp != nil}
-	if Terminal(pod.Status.Phase) {
-		return out
+	s := newStep(in)
+	ended := Terminal(in.Pod.Status.Phase)
+	switch {
+	case in.HostDown && s.record.Ending == nil:
+		return s.markUnready()
+	case ended && !s.anyRunning():
+		return Output{Status: *s.status, Delete: in.Pod.DeletionTimestamp != nil}
+	case in.Rejection != nil && !ended:
+		return s.reject()
 	}
-	now := metav1.NewTime(in.Now.Truncate(time.Second))
-	status := &out.Status
-	if in.HostDown {
-		// The node controller does this too, but only if it saw the Node ready before.
-		if ready := findCondition(status, corev1.PodReady); ready != nil && ready.Status == corev1.ConditionTrue {
-			ready.Status, ready.LastTransitionTime = corev1.ConditionFalse, now
-		}
-		return Output{Status: *status}
+	s.begin()
+	s.noticeReboot()
+	s.noticeEnding()
+	s.resize()
+	for s.advance() {
 	}
-	status.ObservedGeneration = pod.Generation
-	if status.StartTime == nil {
-		status.StartTime = &now
-	}
-	setAddresses(status, in)
-	out.Wake = runContainers(pod, status, in.PodIP.IsValid(), now)
-	status.Phase = phase(pod, status)
-	setConditions(pod, status, in.PodIP.IsValid(), now)
-	return out
+	return s.finish()
 }
 
 // Terminal reports whether a pod in this phase has ended for good.
 func Terminal(phase corev1.PodPhase) bool {
 	return phase == corev1.PodSucceeded || phase == corev1.PodFailed
-}
-
-func setAddresses(status *corev1.PodStatus, in Input) {
-	status.HostIP = in.HostIP.String()
-	status.HostIPs = []corev1.HostIP{{IP: status.HostIP}}
-	if in.PodIP.IsValid() {
-		status.PodIP = in.PodIP.String()
-		status.PodIPs = []corev1.PodIP{{IP: status.PodIP}}
-	}
-}
-
-func phase(pod *corev1.Pod, status *corev1.PodStatus) corev1.PodPhase {
-	result := corev1.PodSucceeded
-	for _, container := range status.ContainerStatuses {
-		switch {
-		case container.State.Waiting != nil && pod.DeletionTimestamp != nil:
-			return corev1.PodFailed
-		case container.State.Waiting != nil:
-			return corev1.PodPending
-		case container.State.Running != nil:
-			result = corev1.PodRunning
-		}
-	}
-	return result
 }

@@ -1,0 +1,189 @@
+package kubelet
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/backlot-testbed/backlot/internal/fakes/index"
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/behavior"
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/lifecycle"
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/podenv"
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/script"
+)
+
+// +kubebuilder:rbac:groups="",resources=configmaps;secrets,verbs=get
+// +kubebuilder:rbac:groups=backlot.test,resources=podbehaviors,verbs=get;list;watch
+
+const reasonConfigError = "CreateContainerConfigError"
+
+// world answers the lifecycle's questions for one step of one pod.
+type world struct {
+	kubelet  *Kubelet
+	host     *host
+	node     *corev1.Node
+	declared behavior.Pod
+	in       lifecycle.Input
+	// err is a failure to find something out, which voids the step.
+	err error
+}
+
+func (w *world) Conduct(run lifecycle.Run) lifecycle.Conduct { return w.declared.Conduct(run) }
+
+func (w *world) Devices(container string) []corev1.ResourceStatus {
+	return w.host.manager.AllocatedResourcesStatus(w.in.Pod, container)
+}
+
+func (w *world) Launch(run lifecycle.Run, now time.Time) (*lifecycle.Command, *lifecycle.Cause) {
+	pod, manager := w.in.Pod, w.host.manager
+	failed := func(reason string, err error) (*lifecycle.Command, *lifecycle.Cause) {
+		return nil, &lifecycle.Cause{Reason: reason, Message: err.Error()}
+	}
+	if _, err := w.declared.Annotated(); err != nil {
+		return failed(reasonConfigError, err)
+	}
+	container, err := w.host.withDevices(pod, run.Container)
+	if err != nil {
+		return failed(reasonConfigError, err)
+	}
+	if _, err := manager.InternalContainerLifecycle().PreCreateContainer(pod, run.Container); err != nil {
+		return failed("PreCreateHookError", err)
+	}
+	if err := manager.InternalContainerLifecycle().PreStartContainer(pod, run.Container); err != nil {
+		return failed("PreStartHookError", err)
+	}
+	command, err := w.readCommand(run, container, now)
+	if err != nil {
+		if !podenv.IsConfigError(err) {
+			w.err = err
+		}
+		return failed(reasonConfigError, err)
+	}
+	return command, nil
+}
+
+// withDevices returns a container with the variables that name its devices.
+func (h *host) withDevices(pod *corev1.Pod, container *corev1.Container) (*corev1.Container, error) {
+	variables, err := h.manager.GetResources(pod, container)
+	if len(variables) == 0 {
+		return container, err
+	}
+	injected := *container
+	injected.Env = slices.Concat(variables, container.Env)
+	return &injected, err
+}
+
+func (w *world) readCommand(run lifecycle.Run, container *corev1.Container, now time.Time) (*lifecycle.Command, error) {
+	environment := w.environment()
+	if err := environment.CheckEnv(container); err != nil {
+		return nil, err
+	}
+	var command lifecycle.Command
+	program, understood, err := environment.Script(container, now)
+	if understood {
+		w.kubelet.keepScript(w.in.Pod, run, program)
+		command.Exit = &lifecycle.Exit{After: min(program.Duration, lifecycle.Never), Code: program.ExitCode, Message: terminationMessage(container, program)}
+		if program.TrapsStop {
+			command.Stop = &lifecycle.Exit{After: program.StopDelay, Code: program.StopCode}
+		}
+	}
+	if hooks := container.Lifecycle; hooks != nil && hooks.PreStop != nil && err == nil {
+		command.PreStop, err = hookTime(environment, container, hooks.PreStop, now)
+	}
+	if command == (lifecycle.Command{}) {
+		return nil, err
+	}
+	return &command, err
+}
+
+// terminationMessage falls back on the end of the log where the container's policy says so.
+func terminationMessage(container *corev1.Container, program *script.Script) string {
+	const tail = 2048
+	if program.TerminationMessage != "" || program.Forever || program.ExitCode == 0 ||
+		container.TerminationMessagePolicy != corev1.TerminationMessageFallbackToLogsOnError {
+		return program.TerminationMessage
+	}
+	var text []byte
+	for chunk := range program.Output(0, program.Duration) {
+		text = append(text, chunk.Text...)
+	}
+	return strings.ToValidUTF8(string(text[max(len(text)-tail, 0):]), "")
+}
+
+func hookTime(environment podenv.Pod, container *corev1.Container, hook *corev1.LifecycleHandler, now time.Time) (time.Duration, error) {
+	if hook.Sleep != nil {
+		return time.Duration(min(hook.Sleep.Seconds, int64(lifecycle.Never/time.Second))) * time.Second, nil
+	}
+	if hook.Exec == nil {
+		return 0, nil
+	}
+	program, understood, err := environment.Exec(container, hook.Exec.Command, nil, now)
+	if !understood {
+		return 0, err
+	}
+	return program.Duration, nil
+}
+
+func (w *world) environment() podenv.Pod {
+	return w.kubelet.environment(w.in.Pod, w.node, w.in.PodIP.String(), w.in.HostIP.String())
+}
+
+func (k *Kubelet) environment(pod *corev1.Pod, node *corev1.Node, podIP, hostIP string) podenv.Pod {
+	return podenv.Pod{Pod: pod, PodIPs: []string{podIP}, HostIPs: []string{hostIP}, Allocatable: node.Status.Allocatable, Sources: sources{k}}
+}
+
+// keptScript is what a run's command printed as it started, kept for its log. After a
+// restart of the kubelet the command is read again, with the ConfigMaps as they are then.
+type keptScript struct {
+	container string
+	number    int32
+	program   *script.Script
+}
+
+// keepScript replaces all but the run before. Only the pod's own reconcile writes.
+func (k *Kubelet) keepScript(pod *corev1.Pod, run lifecycle.Run, program *script.Script) {
+	kept := map[string]keptScript{}
+	maps.Copy(kept, k.keptScripts(pod))
+	maps.DeleteFunc(kept, func(_ string, old keptScript) bool {
+		return old.container == run.Container.Name && old.number != run.Number-1
+	})
+	kept[run.ID] = keptScript{run.Container.Name, run.Number, program}
+	k.scripts.Store(client.ObjectKeyFromObject(pod), kept)
+}
+
+// keptScripts returns a pod's scripts by container ID.
+func (k *Kubelet) keptScripts(pod *corev1.Pod) map[string]keptScript {
+	stored, _ := k.scripts.Load(client.ObjectKeyFromObject(pod))
+	kept, _ := stored.(map[string]keptScript)
+	return kept
+}
+
+// sources reads ConfigMaps and Secrets from the server: a cache would hold all of the
+// cluster's, and could miss one that was made just before its pod. A script may ask
+// long after the step that made it, so the reads have their own context.
+type sources struct{ *Kubelet }
+
+const sourceTimeout = 30 * time.Second
+
+func fetch[T any, P index.Object[T]](reader client.Reader, namespace, name string) (P, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), sourceTimeout)
+	defer cancel()
+	return index.Peek[T, P](ctx, reader, client.ObjectKey{Namespace: namespace, Name: name})
+}
+
+func (s sources) ConfigMap(namespace, name string) (*corev1.ConfigMap, error) {
+	return fetch[corev1.ConfigMap](s.Live, namespace, name)
+}
+
+func (s sources) Secret(namespace, name string) (*corev1.Secret, error) {
+	return fetch[corev1.Secret](s.Live, namespace, name)
+}
+
+func (s sources) Services(namespace string) ([]*corev1.Service, error) {
+	return index.List[corev1.Service](context.Background(), s.Cache, &corev1.ServiceList{}, client.InNamespace(namespace))
+}
