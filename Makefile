@@ -14,7 +14,7 @@ GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
 GO_TEST := BACKLOT_BINARY=$(CURDIR)/bin/backlot go test -vet=off -count=1 -parallel=4 -timeout=20m
 
-.PHONY: help run build test test-race lint vet generate check-generated check-darwin dist clean
+.PHONY: help run build test test-race conformance lint vet generate check-generated check-darwin dist clean
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -30,6 +30,17 @@ test: build ## Run the tests.
 
 test-race: build ## Run the fakes and controllers under the race detector, which needs a C compiler.
 	CGO_ENABLED=1 $(GO_TEST) -race ./controllers/... ./internal/fakes/... ./test/integration/...
+
+# The suite needs more modules than Backlot does, so it is built with a copy of go.mod.
+SUITE := -modfile=bin/conformance/go.mod -mod=mod -ldflags='-s -w'
+
+conformance: build ## Run Kubernetes' Conformance specs, on Linux. KWOK=DIR also runs them on KWOK, and compares.
+	mkdir -p bin/conformance && cp go.mod go.sum bin/conformance
+	go test $(SUITE) -vet=off -c -o bin/conformance/e2e.test k8s.io/kubernetes/test/e2e
+	go build $(SUITE) -o bin/conformance/ github.com/onsi/ginkgo/v2/ginkgo k8s.io/kubernetes/cmd/kubectl
+	test/conformance/run.sh backlot
+	$(if $(KWOK),test/conformance/run.sh kwok $(abspath $(KWOK)))
+	go run ./test/conformance bin/conformance/backlot.json $(if $(KWOK),bin/conformance/kwok.json)
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint.
 	$(GOLANGCI_LINT) run

@@ -3,6 +3,7 @@
 package fakenodepool
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/enqueue"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
+	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
 )
 
 // +kubebuilder:rbac:groups=backlot.test,resources=fakenodepools,verbs=get;list;watch;patch
@@ -36,8 +38,11 @@ type Reconciler struct {
 
 // SetupWithManager registers the reconciler.
 func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
-	poolOfMember := enqueue.Batched(20*time.Millisecond, func(_ context.Context, member client.Object) []ctrl.Request {
-		return enqueue.Named(member.GetLabels()[v1alpha1.LabelPool])
+	poolOfMember := enqueue.Batched(20*time.Millisecond, func(ctx context.Context, member client.Object) []ctrl.Request {
+		if instance, _ := index.Peek[v1alpha1.FakeInstance](ctx, r.Client, client.ObjectKeyFromObject(member)); instance != nil && ownership.PoolOf(member) == "" {
+			member = instance
+		}
+		return enqueue.Named(ownership.PoolOf(member))
 	})
 	poolsOfCloud := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cloud client.Object) []ctrl.Request {
 		return index.Requests(ctx, r.Client, &v1alpha1.FakeNodePoolList{}, index.InCloud(cloud.GetName()))
@@ -82,13 +87,16 @@ func (r *Reconciler) sync(ctx context.Context, pool *v1alpha1.FakeNodePool) erro
 	if err := r.addMembers(ctx, pool, shape, plan.add); err != nil {
 		return err
 	}
+	if err := r.takeBack(ctx, plan.keep); err != nil {
+		return err
+	}
 	if err := r.redeclare(ctx, pool, plan.keep); err != nil {
 		return err
 	}
 	if err := r.drainAndRemove(ctx, plan.remove); err != nil {
 		return err
 	}
-	return summarize(pool, plan)
+	return cmp.Or(shape.closed, summarize(pool, plan))
 }
 
 // dissolve removes a deleted pool's members at once, as deleting a cloud's node group does.

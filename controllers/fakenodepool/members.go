@@ -26,8 +26,8 @@ type member struct {
 	zone      string
 	shape     string
 	inService bool
-	// leaving members are being drained, or have lost their Node for good.
-	leaving bool
+	// draining members can still be taken back. lost ones are deleted, or have no Node for good.
+	draining, lost bool
 }
 
 // object returns what the pool made.
@@ -39,31 +39,32 @@ func (m member) object() client.Object {
 }
 
 func (r *Reconciler) members(ctx context.Context, pool *v1alpha1.FakeNodePool) ([]member, error) {
-	var instances v1alpha1.FakeInstanceList
-	var nodes corev1.NodeList
-	for _, list := range []client.ObjectList{&instances, &nodes} {
-		if err := r.Client.List(ctx, list, index.InPool(pool.Name), client.UnsafeDisableDeepCopy); err != nil {
-			return nil, err
-		}
+	instances, err := index.List[v1alpha1.FakeInstance](ctx, r.Client, &v1alpha1.FakeInstanceList{}, index.InPool(pool.Name))
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := index.List[corev1.Node](ctx, r.Client, &corev1.NodeList{}, index.InPool(pool.Name))
+	if err != nil {
+		return nil, err
 	}
 	var members []member
-	byProviderID := make(map[string]*corev1.Node, len(instances.Items))
-	for i := range nodes.Items {
-		node := &nodes.Items[i]
-		if !metav1.IsControlledBy(node, pool) {
-			byProviderID[node.Spec.ProviderID] = node
-		} else if ownership.Registered(node) {
+	for _, node := range nodes {
+		if metav1.IsControlledBy(node, pool) && ownership.Registered(node) {
 			members = append(members, describe(member{node: node, zone: node.Labels[corev1.LabelTopologyZone]}))
 		}
 	}
-	for i := range instances.Items {
-		if instance := &instances.Items[i]; metav1.IsControlledBy(instance, pool) {
-			m := member{instance: instance, zone: instance.Spec.Zone}
-			if id := instance.Status.ProviderID; id != "" {
-				m.node = byProviderID[id]
-			}
-			members = append(members, describe(m))
+	for _, instance := range instances {
+		if !metav1.IsControlledBy(instance, pool) {
+			continue
 		}
+		node, err := index.Peek[corev1.Node](ctx, r.Client, client.ObjectKey{Name: instance.Name})
+		if err != nil {
+			return nil, err
+		}
+		if node != nil && node.Spec.ProviderID != ownership.ProviderID(instance) {
+			node = nil
+		}
+		members = append(members, describe(member{instance: instance, node: node, zone: instance.Spec.Zone}))
 	}
 	return members, nil
 }
@@ -72,11 +73,12 @@ func describe(m member) member {
 	object := m.object()
 	m.number, _ = strconv.Atoi(object.GetName()[strings.LastIndex(object.GetName(), "-")+1:])
 	m.shape = object.GetAnnotations()[v1alpha1.AnnotationShape]
-	m.inService = m.node != nil && lookup.NodeInService(m.node)
-	m.leaving = object.GetDeletionTimestamp() != nil || m.node != nil && m.node.Annotations[v1alpha1.AnnotationDrainingSince] != ""
+	m.draining = m.node != nil && m.node.Annotations[v1alpha1.AnnotationDrainingSince] != ""
+	m.inService = m.node != nil && lookup.NodeInService(m.node) && !m.draining
+	m.lost = object.GetDeletionTimestamp() != nil
 	if m.instance != nil {
 		ready := m.instance.Status.ReadyAt(m.instance.Generation)
-		m.leaving = m.leaving || ready != nil && (ready.Reason == v1alpha1.ReasonNodeDeleted || ready.Reason == v1alpha1.ReasonNodeNameTaken)
+		m.lost = m.lost || ready != nil && (ready.Reason == v1alpha1.ReasonNodeDeleted || ready.Reason == v1alpha1.ReasonNodeNameTaken)
 	}
 	return m
 }

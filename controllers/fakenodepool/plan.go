@@ -20,16 +20,19 @@ type plan struct {
 func planChanges(replicas int, shape shape, members []member) plan {
 	var p plan
 	slices.SortFunc(members, func(a, b member) int {
-		return cmp.Or(trueFirst(a.inService, b.inService), cmp.Compare(a.number, b.number))
+		return cmp.Or(trueFirst(a.inService, b.inService), trueFirst(!a.draining, !b.draining), cmp.Compare(a.number, b.number))
 	})
-	fitting := map[string][]member{}
+	fitting, staying := map[string][]member{}, map[string]int{}
 	var surplus []member
 	for _, m := range members {
 		switch {
-		case m.leaving:
+		case m.lost:
 			p.remove = append(p.remove, m)
 		case m.shape == shape.id && slices.Contains(shape.zones, m.zone):
 			fitting[m.zone] = append(fitting[m.zone], m)
+			if !m.draining {
+				staying[m.zone]++
+			}
 		default:
 			surplus = append(surplus, m)
 		}
@@ -37,7 +40,9 @@ func planChanges(replicas int, shape shape, members []member) plan {
 
 	// The remainder goes to the zones that have the most, so that as few as possible move.
 	zones := slices.Clone(shape.zones)
-	slices.SortStableFunc(zones, func(a, b string) int { return cmp.Compare(len(fitting[b]), len(fitting[a])) })
+	slices.SortStableFunc(zones, func(a, b string) int {
+		return cmp.Or(cmp.Compare(staying[b], staying[a]), cmp.Compare(len(fitting[b]), len(fitting[a])))
+	})
 	var missing []string
 	inService := 0
 	for place := range replicas {

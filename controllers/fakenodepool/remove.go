@@ -28,7 +28,7 @@ const (
 func (r *Reconciler) drainAndRemove(ctx context.Context, members []member) error {
 	// All are cordoned before any is drained, so that no pod moves twice.
 	uncordoned := slices.DeleteFunc(slices.Clone(members), func(m member) bool {
-		return m.node == nil || m.node.Annotations[v1alpha1.AnnotationDrainingSince] != ""
+		return m.node == nil || m.draining
 	})
 	if len(uncordoned) > 0 {
 		if err := inParallel(ctx, uncordoned, r.cordon); err != nil {
@@ -57,6 +57,16 @@ func (r *Reconciler) cordon(ctx context.Context, m member) error {
 	node.Spec.Unschedulable = true
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, v1alpha1.AnnotationDrainingSince, r.Kubelet.Clock.Now().UTC().Format(time.RFC3339))
 	return client.IgnoreNotFound(r.Client.Update(ctx, node))
+}
+
+// takeBack ends the drain of members that are wanted after all.
+func (r *Reconciler) takeBack(ctx context.Context, members []member) error {
+	return inParallel(ctx, slices.DeleteFunc(slices.Clone(members), func(m member) bool { return !m.draining }), func(ctx context.Context, m member) error {
+		node := m.node.DeepCopy()
+		node.Spec.Unschedulable = false
+		delete(node.Annotations, v1alpha1.AnnotationDrainingSince)
+		return client.IgnoreNotFound(r.Client.Update(ctx, node))
+	})
 }
 
 // drain evicts a Node's pods and reports whether they are gone. A Node that is down

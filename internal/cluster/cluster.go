@@ -40,9 +40,6 @@ func Run(ctx context.Context, request control.Request, observer Observer) (err e
 	}
 	// The lock is left to the end of the process, when nothing writes to the folder any more.
 	defer runtime.KeepAlive(dir)
-	if err := dir.CheckSpace(); err != nil {
-		return err
-	}
 	logger, log, err := startLogging(dir.Path)
 	if err != nil {
 		return err
@@ -105,9 +102,12 @@ func Run(ctx context.Context, request control.Request, observer Observer) (err e
 	}
 }
 
-// populate applies the files. The defaults come after them, so that a start that
-// fails on a file leaves the choice open for the next.
+// populate applies the files, and then the defaults that a new cluster is due. A start
+// that fails on a file leaves those to the next.
 func populate(ctx context.Context, dir *folder.Folder, controllers *operator.Operator, request control.Request, observer Observer) error {
+	if request.Empty || operator.DeclaresNodes(request.Documents) {
+		dir.Record.Seeded = true
+	}
 	if err := dir.Save(); err != nil {
 		return err
 	}
@@ -120,11 +120,9 @@ func populate(ctx context.Context, dir *folder.Folder, controllers *operator.Ope
 	if dir.Record.Seeded {
 		return nil
 	}
-	if !request.Empty && !operator.DeclaresNodes(request.Documents) {
-		observer.Progress(fmt.Sprintf("Adding a default cloud and %d nodes", operator.DefaultNodes))
-		if err := controllers.AddDefaults(ctx); err != nil {
-			return err
-		}
+	observer.Progress(fmt.Sprintf("Adding a default cloud and %d nodes", operator.DefaultNodes))
+	if err := controllers.AddDefaults(ctx); err != nil {
+		return err
 	}
 	dir.Record.Seeded = true
 	return dir.Save()

@@ -94,6 +94,10 @@ func Open(path Path) (*Folder, error) {
 		return nil, err
 	}
 
+	if err := path.checkSpace(reserve + startup); err != nil {
+		return nil, err
+	}
+
 	f := &Folder{Path: path}
 	if f.lock, err = path.acquire(); err != nil {
 		return nil, err

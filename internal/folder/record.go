@@ -25,7 +25,7 @@ type Record struct {
 	// MadeDirectory says that the directory itself is Backlot's to remove.
 	MadeDirectory bool `json:"madeDirectory,omitempty"`
 	Port          int  `json:"port,omitempty"`
-	// Seeded says that the first start is over, and with it the adding of default nodes.
+	// Seeded says that the default nodes have been added, or are not wanted.
 	Seeded   bool             `json:"seeded,omitempty"`
 	Settings control.Settings `json:"settings"`
 }

@@ -110,6 +110,11 @@ func (a Applier) apply(ctx context.Context, object *unstructured.Unstructured) e
 	if err != nil {
 		return err
 	}
+	// An empty patch would still go through admission, where a webhook that is down refuses it.
+	if data, _ := patch.Data(object); string(data) == "{}" {
+		object.Object = current.Object
+		return nil
+	}
 	return strict.Patch(ctx, object, patch)
 }
 

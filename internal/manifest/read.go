@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/json"
 )
 
 // MaxFileSize is the largest file that is read.
@@ -97,6 +97,8 @@ func Read(name string, in io.Reader) ([]Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	// To YAML a lone carriage return ends a line too, which Kubernetes' decoder does not know.
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	if err := checkYAML(text); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -110,7 +112,8 @@ func Read(name string, in io.Reader) ([]Document, error) {
 			return documents, nil
 		}
 		if err == nil && len(raw.Raw) > 0 {
-			err = json.Unmarshal(raw.Raw, &value)
+			duplicates, invalid := json.UnmarshalStrict(raw.Raw, &value, json.DisallowDuplicateFields)
+			err = errors.Join(append(duplicates, invalid)...)
 		}
 		if err == nil {
 			documents, err = appendObjects(documents, name, value)
@@ -147,6 +150,9 @@ func appendObjects(documents []Document, source string, value any) ([]Document, 
 	}
 	object := &unstructured.Unstructured{Object: fields}
 	if items, ok := fields["items"].([]any); strings.HasSuffix(object.GetKind(), "List") && (ok || object.GetKind() == "List") {
+		if given, present := fields["items"]; !present || !ok && given != nil {
+			return nil, errors.New("a List needs a list of items")
+		}
 		var err error
 		for i, item := range items {
 			// The items of a PodList or the like need not repeat their type.

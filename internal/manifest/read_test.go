@@ -34,6 +34,7 @@ func TestFilesReadTheSameHoweverTheyAreSaved(t *testing.T) {
 
 	for name, text := range map[string]string{
 		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
 		"BOM":             "\ufeff" + clean,
 		"UTF-16":          utf16,
 		"comments":        "# top\n" + first + "--- # next\n" + second + "# end",
@@ -56,6 +57,8 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		clean + "\tdata: {}": "line 13",
 		first + "---\nkind: Pod\nmetadata: {name: x}":  "document 2: apiVersion is missing",
 		"apiVersion: v1\nkind: Pod":                    "has no metadata.name",
+		"apiVersion: v1\nkind: List\nitem: []":         "needs a list of items",
+		`{"kind": "Pod", "kind": "Node"}`:              `duplicate field "kind"`,
 		"just some words":                              "not an object",
 		"apiVersion: v1\nkind: List\nitems: [{a: b}]":  "item 1",
 		"kind: Pod\nmetadata: {name: x, namespace: 7}": "metadata.namespace is read as 7",

@@ -165,6 +165,35 @@ func TestAFailedStartCanBeTriedAgain(t *testing.T) {
 	s.Expect(s.kubectl("get pod waiting -o jsonpath={.spec.nodeName}")).To(BeEmpty())
 }
 
+func TestAWebhookThatIsDownDoesNotLockTheFolder(t *testing.T) {
+	s := newShell(t)
+	example := fixture.Root("examples", "cluster.yaml")
+	s.ok("up", "--detach", "-f", example, "-f", s.write("webhook.yaml", `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: everything}
+webhooks:
+- name: everything.example.com
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  clientConfig: {service: {namespace: default, name: web}}
+  rules: [{apiGroups: ["*"], apiVersions: ["*"], resources: ["*"], operations: [CREATE, UPDATE]}]
+`))
+	s.ok("down")
+	s.ok("up", "--detach", "-f", example)
+	s.fails("no server runs behind Service default/web", "kubectl", "create", "configmap", "refused")
+	s.kubectl("delete validatingwebhookconfiguration everything")
+	s.kubectl("wait --for=condition=Ready fakenodepool/workers")
+}
+
+func TestAFailedFirstStartKeepsItsChoiceOfNodes(t *testing.T) {
+	s := newShell(t)
+	s.fails("dtaa", "up", "--detach", "-f", fixture.Root("examples", "cluster.yaml"),
+		"-f", s.write("bad.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: bad}, dtaa: {}}"))
+	s.ok("up", "--detach")
+	s.Expect(s.names("fakeclouds")).To(ConsistOf("fakecloud.backlot.test/demo"))
+}
+
 func TestOnlyBacklotsOwnFilesAreTouched(t *testing.T) {
 	s := newShell(t)
 	theirs := s.write("project/kubeconfig", "precious")

@@ -129,7 +129,7 @@ spec:
 			Should(ContainSubstring("front-proxy-client for backlot:under-test"))
 	})
 
-	// The node's name resolves to this machine, so a dial would be seen.
+	// The node's address is this machine's, so a dial would be seen.
 	w.run("a fake node's address is never dialled", func(w world) {
 		var calls atomic.Int32
 		bystander := httptest.NewUnstartedServer(http.NotFoundHandler())
@@ -138,9 +138,11 @@ spec:
 		defer bystander.Close()
 		node, pod := fixture.Node("localhost"), fixture.Pod("remote")
 		node.Annotations, node.Spec.Unschedulable, pod.Spec.NodeName = map[string]string{"backlot.test/fake": "true"}, true, node.Name
+		node.Status.Addresses = []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "127.0.0.1"}}
+		pod.Spec.Containers[0].Command = []string{"sh", "-c", "echo hello; sleep infinity"}
 		node.Status.DaemonEndpoints.KubeletEndpoint.Port = int32(bystander.Listener.Addr().(*net.TCPAddr).Port)
 		w.ready(node, pod)
-		w.Expect(w.getRaw(w.clientset(w.Config()), "/api/v1/namespaces/default/pods/remote/log")).Error().To(MatchError(ContainSubstring("simulated address")))
+		w.Expect(w.getRaw(w.clientset(w.Config()), "/api/v1/namespaces/default/pods/remote/log")).To(Equal("hello\n"))
 		w.Expect(calls.Load()).To(BeZero())
 	})
 }

@@ -61,6 +61,9 @@ func TestPools(t *testing.T) {
 			}}
 			w.apply(budget, pool.Replicas(0))
 			w.stall(pool, v1alpha1.ReasonDrainBlocked, "disruption budget")
+			w.ready(pool.Replicas(1))
+			w.Expect(fixture.Nodes(w.Client(), inPool(name))()).To(ConsistOf(And(HaveField("Name", name+"-0"), HaveField("Spec.Unschedulable", false))))
+			w.apply(pool.Replicas(0))
 			w.delete(budget)
 			w.Eventually(pool).Should(w.BeReady())
 			w.Expect(fixture.Nodes(w.Client(), inPool(name))()).To(BeEmpty())
@@ -93,8 +96,11 @@ func TestPools(t *testing.T) {
 		w.run(kind+" replaces a deleted node", func(w world) {
 			name := kind + "-heal"
 			node := fixture.Node(name + "-0")
-			w.ready(newPool(name))
-			w.Expect(node).To(w.BeReady())
+			pool := newPool(name)
+			w.ready(pool)
+			w.patch(node, `{"metadata":{"labels":{"backlot.test/pool":null}}}`)
+			w.ready(pool.Label("still", "a-member"))
+			w.Expect(node).To(w.Match(HaveField("Labels", HaveKey("still"))))
 			w.delete(node)
 			w.Eventually(fixture.Nodes(w.Client(), inPool(name))).Should(ConsistOf(HaveField("UID", Not(Equal(node.UID)))))
 		})

@@ -28,7 +28,7 @@ const (
 // OnNode selects the pods that are bound to a Node.
 func OnNode(name string) client.ListOption { return client.MatchingFields{byNode: name} }
 
-// InPool selects the Nodes or instances that carry a pool's label.
+// InPool selects the Nodes or instances that a pool has made.
 func InPool(name string) client.ListOption { return client.MatchingFields{byPool: name} }
 
 // InCloud selects the Nodes, instances, pools or balancers of a cloud.
@@ -41,8 +41,8 @@ func AtAddress(address string) client.ListOption { return client.MatchingFields{
 func Register(ctx context.Context, cache client.FieldIndexer) error {
 	return errors.Join(
 		add(ctx, cache, byNode, func(p *corev1.Pod) string { return p.Spec.NodeName }),
-		add(ctx, cache, byPool, func(n *corev1.Node) string { return n.Labels[v1alpha1.LabelPool] }),
-		add(ctx, cache, byPool, func(i *v1alpha1.FakeInstance) string { return i.Labels[v1alpha1.LabelPool] }),
+		add(ctx, cache, byPool, func(n *corev1.Node) string { return ownership.PoolOf(n) }),
+		add(ctx, cache, byPool, func(i *v1alpha1.FakeInstance) string { return ownership.PoolOf(i) }),
 		add(ctx, cache, byCloud, ownership.CloudOf),
 		add(ctx, cache, byAddress, func(n *corev1.Node) string {
 			if i := slices.IndexFunc(n.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP }); i >= 0 {

@@ -70,3 +70,11 @@ func ProviderID(instance *v1alpha1.FakeInstance) string {
 
 // CloudlessProviderID returns the ID of a Node that has no instance.
 func CloudlessProviderID(node string) string { return v1alpha1.ProviderIDPrefix + "/" + node }
+
+// PoolOf returns the name of the pool that made an instance or a bare Node, or "". Its label is not asked, since anyone can change that.
+func PoolOf(member metav1.Object) string {
+	if owner := metav1.GetControllerOfNoCopy(member); owner != nil && owner.Kind == "FakeNodePool" {
+		return owner.Name
+	}
+	return ""
+}
