@@ -14,6 +14,7 @@ var falseAlarms = []string{
 	"Error initializing dynamic plugin prober",
 	"failed to update storage version",
 	"Failed to ensure lease exists",
+	"Error while syncing ConfigMap",
 }
 
 // IsFalseAlarm reports whether a log entry is such an error.

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -29,14 +30,17 @@ func (k *Kubelet) admit(ctx context.Context, h *host, node *corev1.Node, pod *co
 		if err != nil {
 			return nil, err
 		}
-		if arrival == key {
-			batch = append(batch, pod)
-		} else if other != nil && other.Spec.NodeName == h.name && other.Status.StartTime == nil && other.DeletionTimestamp == nil {
+		if arrival != key && other != nil && other.Spec.NodeName == h.name && h.awaitsAdmission(other) &&
+			other.DeletionTimestamp == nil && !lifecycle.Terminal(other.Status.Phase) {
 			batch = append(batch, other)
 		}
 	}
 	batch = append(batch, pod)
-	slices.SortStableFunc(batch, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	slices.SortFunc(batch, func(a, b *corev1.Pod) int {
+		// Timestamps have whole seconds; within one, the version tells.
+		written, _ := resourceversion.CompareResourceVersion(a.ResourceVersion, b.ResourceVersion)
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), written)
+	})
 	for _, next := range batch {
 		if err := k.decide(ctx, h, node, next); err != nil {
 			return nil, err

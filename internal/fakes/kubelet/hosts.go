@@ -108,6 +108,9 @@ func (k *Kubelet) loadHost(ctx context.Context, node *corev1.Node) (*host, error
 		if pod := &pods.Items[i]; !lifecycle.Terminal(pod.Status.Phase) {
 			k.hosts.nodeOf[client.ObjectKeyFromObject(pod)] = node.Name
 			h.restore(pod)
+			if h.awaitsAdmission(pod) {
+				k.hosts.arrivals[node.Name] = append(k.hosts.arrivals[node.Name], client.ObjectKeyFromObject(pod))
+			}
 		}
 	}
 	h.rememberPressure(node, k.Clock.Now())

@@ -33,8 +33,12 @@ func (s *step) probe(c *container, conduct Conduct, since time.Time) (changed bo
 	p := prober{step: s, c: c, conduct: conduct, since: since}
 	if !c.started() {
 		if c.spec.StartupProbe != nil {
-			switch passing, settled := p.outcome(StartupProbe, c.spec.StartupProbe, since, nil); {
-			case !settled || !passing && !watching:
+			var verdict *bool
+			if !watching {
+				verdict = new(false)
+			}
+			switch passing, settled := p.outcome(StartupProbe, c.spec.StartupProbe, since, verdict); {
+			case !settled:
 				return false
 			case !passing:
 				s.orderStop(c, stopForStartup, "Container %s failed startup probe, will be restarted")

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -79,9 +78,6 @@ func (s *step) resize() {
 			s.tell(Warning, nil, "Resize"+s.Resize.Reason, "Pod resize %s: %s", strings.ToLower(s.Resize.Reason), s.Resize.Message)
 		}
 		s.setCondition(corev1.PodResizePending, true, *s.Resize)
-		if s.Resize.Reason == corev1.PodReasonDeferred {
-			s.wakeAt(s.Now.Add(time.Second))
-		}
 	case !following:
 		s.removeCondition(corev1.PodResizePending)
 		s.setCondition(corev1.PodResizeInProgress, true, Cause{})

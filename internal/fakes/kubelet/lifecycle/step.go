@@ -133,6 +133,9 @@ func (s *step) finish() Output {
 	if deadline, ok := s.deadline(); ok && !s.stopping {
 		s.wakeAt(deadline)
 	}
+	if s.Resize != nil && s.Resize.Reason == corev1.PodReasonDeferred {
+		s.wakeAt(s.Now.Add(time.Second))
+	}
 
 	status := s.status
 	status.InitContainerStatuses, status.ContainerStatuses, status.EphemeralContainerStatuses = nil, nil, nil
