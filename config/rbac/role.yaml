@@ -121,6 +121,12 @@ rules:
   - list
   - watch
 - apiGroups:
+  - certificates.k8s.io
+  resources:
+  - clustertrustbundles
+  verbs:
+  - list
+- apiGroups:
   - coordination.k8s.io
   resources:
   - leases

@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/remotecommand"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
@@ -95,6 +96,15 @@ func TestTheKubeletsServer(t *testing.T) {
 			w.Expect(w.exec(protocol, name, "", "redis-cli")).Error().To(MatchError(ContainSubstring("nothing scripts the command")))
 		})
 	}
+
+	w.run("a pod's token is its ServiceAccount's", func(w world) {
+		w.ready(fixture.Pod("bearer"))
+		config := rest.AnonymousClientConfig(w.Config())
+		var err error
+		config.BearerToken, err = w.exec("SPDY", "bearer", "", "cat", "/var/run/secrets/kubernetes.io/serviceaccount/token")
+		w.Expect(err).NotTo(HaveOccurred())
+		w.Expect(w.getRaw(w.clientset(config), "/api/v1/secrets")).Error().To(MatchError(ContainSubstring("system:serviceaccount:default:default")))
+	})
 
 	w.run("a test's handler answers at a Service's addresses while a pod is ready", func(w world) {
 		pod, service := fixture.Pod("served"), fixture.LoadBalancer("served")

@@ -1,7 +1,6 @@
 package kubelet
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -10,14 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/behavior"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/lifecycle"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/podenv"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/script"
 )
 
-// +kubebuilder:rbac:groups="",resources=configmaps;secrets,verbs=get
 // +kubebuilder:rbac:groups=backlot.test,resources=podbehaviors,verbs=get;list;watch
 
 const reasonConfigError = "CreateContainerConfigError"
@@ -161,29 +158,4 @@ func (k *Kubelet) keptScripts(pod *corev1.Pod) map[string]keptScript {
 	stored, _ := k.scripts.Load(client.ObjectKeyFromObject(pod))
 	kept, _ := stored.(map[string]keptScript)
 	return kept
-}
-
-// sources reads ConfigMaps and Secrets from the server: a cache would hold all of the
-// cluster's, and could miss one that was made just before its pod. A script may ask
-// long after the step that made it, so the reads have their own context.
-type sources struct{ *Kubelet }
-
-const sourceTimeout = 30 * time.Second
-
-func fetch[T any, P index.Object[T]](reader client.Reader, namespace, name string) (P, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), sourceTimeout)
-	defer cancel()
-	return index.Peek[T, P](ctx, reader, client.ObjectKey{Namespace: namespace, Name: name})
-}
-
-func (s sources) ConfigMap(namespace, name string) (*corev1.ConfigMap, error) {
-	return fetch[corev1.ConfigMap](s.Live, namespace, name)
-}
-
-func (s sources) Secret(namespace, name string) (*corev1.Secret, error) {
-	return fetch[corev1.Secret](s.Live, namespace, name)
-}
-
-func (s sources) Services(namespace string) ([]*corev1.Service, error) {
-	return index.List[corev1.Service](context.Background(), s.Cache, &corev1.ServiceList{}, client.InNamespace(namespace))
 }

@@ -62,6 +62,8 @@ func (p Pod) read(c *corev1.Container, env *environment, argv []string, world sc
 	var failure firstError
 	world.Env, world.Files = watchedEnv{env, &failure}, watchedFiles{p.files(c, env), &failure}
 	world.Hostname, world.Dir, world.TerminationPath = p.Hostname(), c.WorkingDir, c.TerminationMessagePath
+	world.UID, _ = p.user(c)
+	world.GID, world.Groups = p.groups(c)
 	if s, ok := script.Read(argv, world); ok {
 		return s, true, nil
 	}

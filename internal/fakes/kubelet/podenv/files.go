@@ -85,7 +85,7 @@ func (fs *fileSystem) unmounted(file string) script.Entry {
 	_, temporary := within("/tmp", file)
 	entry := script.Entry{ReadOnly: !temporary && !fs.pod.runsAsRoot(fs.container)}
 	if sc := fs.container.SecurityContext; sc != nil && ptr.Deref(sc.ReadOnlyRootFilesystem, false) {
-		entry.ReadOnly = true
+		entry.ReadOnly, entry.ReadOnlyMount = true, true
 	}
 	switch file {
 	case "/etc/hostname":

@@ -3,6 +3,7 @@ package podenv
 import (
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -47,7 +48,7 @@ func (p Pod) mount(c *corev1.Container, m corev1.VolumeMount, volume *corev1.Vol
 		} else if !ok {
 			entry.Kind = script.Missing
 		}
-		entry.ReadOnly = true
+		entry.ReadOnly, entry.ReadOnlyMount = true, true
 		return entry, nil
 	}
 }
@@ -79,7 +80,16 @@ func subPath(m corev1.VolumeMount, env *environment) (string, error) {
 		}
 		return value, true, err
 	}}
-	return x.expand(m.SubPathExpr)
+	expanded, err := x.expand(m.SubPathExpr)
+	switch {
+	case err != nil:
+		return "", err
+	case path.IsAbs(expanded):
+		return "", configErrorf("error SubPath `%s` must not be an absolute path", expanded)
+	case slices.Contains(strings.Split(expanded, "/"), ".."):
+		return "", configErrorf("unable to provision SubPath `%s`: must not contain '..'", expanded)
+	}
+	return expanded, nil
 }
 
 // entries describes each file and each directory that leads to one. The top is ".".

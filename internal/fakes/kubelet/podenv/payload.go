@@ -1,8 +1,10 @@
 package podenv
 
 import (
+	"cmp"
 	"maps"
 	"path"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
@@ -63,9 +65,16 @@ func (p Pod) projectOne(files payload, source corev1.VolumeProjection) error {
 	case source.DownwardAPI != nil:
 		return p.projectFields(files, source.DownwardAPI.Items)
 	case source.ServiceAccountToken != nil:
-		files.add(source.ServiceAccountToken.Path, []byte(placeholderToken))
+		token, err := p.Sources.Token(p.Pod, source.ServiceAccountToken)
+		files.add(source.ServiceAccountToken.Path, []byte(cmp.Or(token, placeholderToken)))
+		return err
 	case source.ClusterTrustBundle != nil:
-		files.add(source.ClusterTrustBundle.Path, []byte(placeholderCert))
+		bundles, err := p.Sources.TrustBundles(source.ClusterTrustBundle)
+		if err == nil && len(bundles) == 0 && !ptr.Deref(source.ClusterTrustBundle.Optional, false) {
+			return configErrorf("no ClusterTrustBundle matches the projection at %s", source.ClusterTrustBundle.Path)
+		}
+		files.add(source.ClusterTrustBundle.Path, []byte(strings.Join(bundles, "")))
+		return err
 	case source.PodCertificate != nil:
 		from := source.PodCertificate
 		for _, name := range []string{from.CredentialBundlePath, from.KeyPath, from.CertificateChainPath} {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,6 +26,10 @@ type Sources interface {
 	Secret(namespace, name string) (*corev1.Secret, error)
 	// Services returns the Services of a namespace, in any order.
 	Services(namespace string) ([]*corev1.Service, error)
+	// TrustBundles returns the PEM text of each ClusterTrustBundle that a projection selects.
+	TrustBundles(*corev1.ClusterTrustBundleProjection) ([]string, error)
+	// Token returns a token of the pod's ServiceAccount, or "" if it is not to have a real one.
+	Token(*corev1.Pod, *corev1.ServiceAccountTokenProjection) (string, error)
 }
 
 // Pod is a pod on its node. A Script or FileSystem made from it keeps it, so
@@ -92,6 +97,19 @@ func (p Pod) user(c *corev1.Container) (uid *int64, nonRoot bool) {
 		uid, nonRoot = cmp.Or(sc.RunAsUser, uid), ptr.Deref(sc.RunAsNonRoot, nonRoot)
 	}
 	return uid, nonRoot
+}
+
+func (p Pod) groups(c *corev1.Container) (gid *int64, further []int64) {
+	if sc := p.Pod.Spec.SecurityContext; sc != nil {
+		gid, further = sc.RunAsGroup, slices.Clone(sc.SupplementalGroups)
+		if sc.FSGroup != nil {
+			further = append(further, *sc.FSGroup)
+		}
+	}
+	if sc := c.SecurityContext; sc != nil {
+		gid = cmp.Or(sc.RunAsGroup, gid)
+	}
+	return gid, further
 }
 
 func (p Pod) runsAsRoot(c *corev1.Container) bool {

@@ -46,6 +46,17 @@ func (c *cluster) Services(namespace string) ([]*corev1.Service, error) {
 	}[namespace], c.err
 }
 
+func (c *cluster) TrustBundles(from *corev1.ClusterTrustBundleProjection) ([]string, error) {
+	if from.Name == nil || *from.Name != "roots" {
+		return nil, c.err
+	}
+	return []string{"PEM\n"}, c.err
+}
+
+func (c *cluster) Token(*corev1.Pod, *corev1.ServiceAccountTokenProjection) (string, error) {
+	return "", c.err
+}
+
 // newPod makes the pod shop/web from the fields of its spec, in YAML's flow style.
 func newPod(t *testing.T, spec string) (Pod, *corev1.Container, *cluster) {
 	t.Helper()

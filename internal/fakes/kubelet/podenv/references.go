@@ -66,6 +66,14 @@ func (p Pod) CheckEnv(c *corev1.Container) error {
 	if err := p.checkReferences(c); err != nil {
 		return err
 	}
+	for _, mount := range c.VolumeMounts {
+		if mount.SubPathExpr == "" {
+			continue
+		}
+		if _, err := subPath(mount, p.environment(c)); reportable(err) != nil {
+			return err
+		}
+	}
 	if uid, nonRoot := p.user(c); nonRoot && uid != nil && *uid == 0 {
 		return configErrorf(`container's runAsUser breaks non-root policy (pod: "%s_%s(%s)", container: %s)`, p.Pod.Name, p.Pod.Namespace, p.Pod.UID, c.Name)
 	}

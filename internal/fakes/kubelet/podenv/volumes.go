@@ -9,7 +9,7 @@ import (
 const rootCAConfigMap = "kube-root-ca.crt"
 
 // CheckVolumes returns a ConfigError with the message of a FailedMount event if
-// a mounted volume lacks a ConfigMap, a Secret or a key, or a failure of Sources.
+// a mounted volume lacks a ConfigMap, a Secret, a key or a trust bundle, or a failure of Sources.
 //
 // The cluster's root certificate never holds a pod back, so a pod with only its
 // service account's volume reads nothing.
@@ -19,7 +19,7 @@ func (p Pod) CheckVolumes() error {
 		sources, _ := projections(volume)
 		var blocking []corev1.VolumeProjection
 		for _, source := range sources {
-			if source.Secret != nil || source.ConfigMap != nil && !isRootCA(volume, source) {
+			if source.Secret != nil || source.ClusterTrustBundle != nil || source.ConfigMap != nil && !isRootCA(volume, source) {
 				blocking = append(blocking, source)
 			}
 		}

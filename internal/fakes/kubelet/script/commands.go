@@ -2,6 +2,7 @@ package script
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -36,6 +37,9 @@ func (sh *shell) simple(call *syntax.CallExpr, redirects []*syntax.Redirect) int
 	}
 	if sh.xtrace {
 		sh.write(sh.stderr, "+ "+strings.Join(append(trace, argv...), " ")+"\n")
+	}
+	if name, ok := sh.doomedWrite(argv, redirects); ok {
+		return sh.complain(sh.name + ": can't create " + name + ": Read-only file system")
 	}
 	if len(redirects) > 0 && !slices.Equal(argv, []string{"exec"}) {
 		defer func(saved streams) { sh.streams = saved }(sh.streams)
@@ -99,4 +103,18 @@ func (sh *shell) tell(fact string, args []string) int {
 	}
 	sh.print(fact + "\n")
 	return 0
+}
+
+// doomedWrite picks out the one failing write whose sequel is sure: in BusyBox, a
+// program whose only redirection goes to a read-only mount does not run, and fails.
+func (sh *shell) doomedWrite(argv []string, redirects []*syntax.Redirect) (string, bool) {
+	if len(argv) == 0 || builtinNamed(argv[0]) != nil || len(redirects) != 1 || sh.dialect == "bash" || sh.dialect == "dash" {
+		return "", false
+	}
+	r := redirects[0]
+	if r.Op != syntax.RdrOut && r.Op != syntax.AppOut || !path.IsAbs(r.Word.Lit()) || strings.HasPrefix(r.Word.Lit(), "/dev/") {
+		return "", false
+	}
+	file := sh.resolve(r.Word.Lit())
+	return r.Word.Lit(), sh.stat(file).ReadOnlyMount && sh.stat(path.Dir(file)).Kind == Directory
 }

@@ -37,6 +37,8 @@ func programNamed(name string) command {
 		return (*shell).printenv
 	case "hostname":
 		return func(sh *shell, args []string) int { return sh.tell(sh.world.Hostname, args) }
+	case "id":
+		return (*shell).id
 	case "pwd":
 		return func(sh *shell, args []string) int { return sh.tell(sh.dir, args) }
 	case "date":

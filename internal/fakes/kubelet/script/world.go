@@ -11,6 +11,9 @@ type World struct {
 	// Files may be nil.
 	Files    FileSystem
 	Hostname string
+	// UID and GID are nil where the image decides. Groups are the further ones.
+	UID, GID *int64
+	Groups   []int64
 	// Dir is the working directory. The default is "/".
 	Dir string
 	// Start is the time at which the command starts.
@@ -80,4 +83,6 @@ type Entry struct {
 	Opaque bool
 	// ReadOnly says that the path cannot be written, whatever its Kind.
 	ReadOnly bool
+	// ReadOnlyMount says that a write is sure to fail, whoever tries.
+	ReadOnlyMount bool
 }
