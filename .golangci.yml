@@ -60,6 +60,10 @@ linters:
     # A deferred Close is of something that was only read.
     - linters: [errcheck]
       source: defer .*\.Close\(\)$
+    # This helper closes the body when the test ends.
+    - linters: [bodyclose]
+      path: _test\.go$
+      source: \bget\(t,
 
 formatters:
   enable: [gci, gofmt]

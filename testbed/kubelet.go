@@ -22,7 +22,7 @@ import (
 type Exec = kubelet.Exec
 
 var (
-	// ErrNotHandled, from an exec handler, passes the command on.
+	// ErrNotHandled is what an exec handler returns to pass the command on.
 	ErrNotHandled = kubelet.ErrNotHandled
 	// ErrAttached is the error of what needs the kubelet in the test's own process.
 	ErrAttached = errors.New("the cluster's kubelet runs in another process; this needs testbed.Start, not Attach")

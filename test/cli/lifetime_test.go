@@ -70,6 +70,7 @@ func processState(pid int) string {
 
 func TestNothingOutlivesATest(t *testing.T) {
 	t.Parallel()
+	NewWithT(t).Expect(processState(os.Getpid())).NotTo(BeEmpty(), "these tests need ps")
 	for how, end := range map[string]func(victim *exec.Cmd, input io.Closer) error{
 		"panic":   func(_ *exec.Cmd, input io.Closer) error { return input.Close() },
 		"timeout": func(*exec.Cmd, io.Closer) error { return nil },

@@ -123,11 +123,11 @@ type widgetV2 struct {
 func (*widgetV1) Hub() {}
 
 func (w *widgetV1) DeepCopyObject() runtime.Object {
-	return &widgetV1{w.TypeMeta, *w.ObjectMeta.DeepCopy(), w.Metres}
+	return &widgetV1{w.TypeMeta, *w.DeepCopy(), w.Metres}
 }
 
 func (w *widgetV2) DeepCopyObject() runtime.Object {
-	return &widgetV2{w.TypeMeta, *w.ObjectMeta.DeepCopy(), w.Centimetres}
+	return &widgetV2{w.TypeMeta, *w.DeepCopy(), w.Centimetres}
 }
 
 func (w *widgetV2) ConvertTo(hub conversion.Hub) error {

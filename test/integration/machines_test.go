@@ -98,6 +98,28 @@ spec:
 		w.Expect(modest).To(w.BeReady())
 	})
 
+	w.run("a reboot forgets pressure, and mounts volumes anew", func(w world) {
+		machine, node := testbed.Instance("fresh").Capacity("memory", "1Gi"), fixture.Node("fresh")
+		glutton, weak, mounter := podOn("fresh", "glutton"), podOn("fresh", "bystander"), podOn("fresh", "mounter")
+		secret := &corev1.Secret{ObjectMeta: fixture.Meta("fleeting")}
+		mountSecret(mounter, secret.Name)
+		w.ready(machine, secret, glutton, weak, mounter)
+		w.apply(behaviorOf("glutton", v1alpha1.ContainerBehavior{Usage: v1alpha1.Usage{Memory: testbed.Quantity("2Gi")}}))
+		w.Eventually(glutton).Should(w.Match(havePhase(corev1.PodFailed)))
+		w.Eventually(node).Should(w.HaveCondition("MemoryPressure", metav1.ConditionTrue))
+
+		w.apply(machine.Power(v1alpha1.PowerStopped))
+		w.Eventually(node).Should(w.HaveCondition("Ready", metav1.ConditionFalse))
+		w.delete(secret)
+		w.ready(machine.Power(v1alpha1.PowerRunning))
+		w.Eventually(weak).Should(w.Match(havePhase(corev1.PodRunning), haveContainer("RestartCount", int32(1))))
+		w.Expect(node).To(w.HaveCondition("MemoryPressure", metav1.ConditionFalse))
+		w.Eventually(mounter).Should(w.HaveEvent("FailedMount"))
+		w.Consistently(mounter, time.Second).Should(w.Match(haveContainer("State.Waiting", Not(BeNil()))))
+		w.apply(&corev1.Secret{ObjectMeta: fixture.Meta("fleeting")})
+		w.Eventually(mounter).Should(w.BeReady())
+	})
+
 	w.run("a pod that outgrows its storage limit is evicted", func(w world) {
 		pod := podOn("disk-0", "hoarder", "ephemeral-storage", "1Gi")
 		w.apply(testbed.NodePool("disk"), behaviorOf("hoarder", v1alpha1.ContainerBehavior{Usage: v1alpha1.Usage{EphemeralStorage: testbed.Quantity("2Gi")}}), pod)

@@ -103,8 +103,7 @@ func TestPods(t *testing.T) {
 		pod := shell(fixture.Pod("configured"), `echo $(NAME) $GREETING $(cat /etc/secret/word) > /dev/termination-log`)
 		main := &pod.Spec.Containers[0]
 		pod.Spec.RestartPolicy = corev1.RestartPolicyNever
-		pod.Spec.Volumes = []corev1.Volume{{Name: "secret", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "late"}}}}
-		main.VolumeMounts = []corev1.VolumeMount{{Name: "secret", MountPath: "/etc/secret"}}
+		mountSecret(pod, "late")
 		main.Env = []corev1.EnvVar{{Name: "NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.name"}}}}
 		main.EnvFrom = []corev1.EnvFromSource{
 			{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: "late"}}},
@@ -117,6 +116,22 @@ func TestPods(t *testing.T) {
 		w.Eventually(pod).Should(w.Match(haveContainer("State.Waiting.Reason", "CreateContainerConfigError")))
 		w.apply(&corev1.ConfigMap{ObjectMeta: fixture.Meta("late"), Data: map[string]string{"GREETING": "hello"}})
 		w.Eventually(pod).Should(w.Match(havePhase(corev1.PodSucceeded), haveContainer("State.Terminated.Message", "configured hello world\n")))
+	})
+
+	w.run("a Secret that cannot exist is reported as missing", func(w world) {
+		pod := fixture.Pod("misnamed")
+		mountSecret(pod, "other/secret")
+		w.apply(pod)
+		w.Eventually(pod).Should(w.HaveEvent("FailedMount", ContainSubstring(`secret "other/secret" not found`)))
+	})
+
+	w.run("a record that someone removes is put back", func(w world) {
+		pod := shell(fixture.Pod("robbed"), "sleep 3600; exit 1")
+		w.ready(pod)
+		record := pod.Annotations[v1alpha1.AnnotationState]
+		w.Expect(record).NotTo(BeEmpty())
+		w.patch(pod, `{"metadata":{"annotations":null}}`)
+		w.Eventually(pod).Should(w.Match(HaveField("Annotations", HaveKeyWithValue(v1alpha1.AnnotationState, record))))
 	})
 
 	w.run("an annotation outranks a behaviour, which outranks the command", func(w world) {
@@ -178,4 +193,9 @@ func TestPods(t *testing.T) {
 		w.ready(pod)
 		w.Expect(pod.Status).To(And(HaveField("PodIPs", ConsistOf(HaveField("IP", pod.Status.HostIP))), HaveField("HostIPs", ConsistOf(HaveField("IP", HavePrefix("244."))))))
 	})
+}
+
+func mountSecret(pod *corev1.Pod, name string) {
+	pod.Spec.Volumes = []corev1.Volume{{Name: "secret", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}}}}
+	pod.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "secret", MountPath: "/etc/secret"}}
 }

@@ -60,6 +60,15 @@ func TestTheKubeletsServer(t *testing.T) {
 		w.Expect(w.logs("stuck", corev1.PodLogOptions{})).Error().To(MatchError(ContainSubstring("is waiting to start: InvalidImageName")))
 	})
 
+	w.run("a log ends where its container was killed", func(w world) {
+		pod := shell(fixture.Pod("cut-short"), `echo early; sleep 1.5; echo late`)
+		pod.Spec.RestartPolicy = corev1.RestartPolicyNever
+		pod.Annotations = map[string]string{v1alpha1.AnnotationRunFor: "1s", v1alpha1.AnnotationExitCode: "143"}
+		w.apply(pod)
+		w.Eventually(pod).Should(w.Match(haveContainer("State.Terminated", HaveValue(HaveField("ExitCode", int32(143))))))
+		w.Expect(w.logs(pod.Name, corev1.PodLogOptions{})).To(Equal("early\n"))
+	})
+
 	w.run("a followed log grows, and ends with its container", func(w world) {
 		pod := shell(fixture.Pod("counter"), `i=0; while true; do echo $i; i=$((i+1)); sleep 0.2; done`)
 		w.ready(pod)

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -73,6 +74,10 @@ func add[T any, P Object[T]](ctx context.Context, cache client.FieldIndexer, nam
 
 // Peek returns an object, or nil if there is none.
 func Peek[T any, P Object[T]](ctx context.Context, cache client.Reader, key client.ObjectKey) (P, error) {
+	// A spec may refer to a name that nothing can have, and that a client refuses to ask for.
+	if key.Name == "" || len(rest.IsValidPathSegmentName(key.Name)) > 0 {
+		return nil, nil
+	}
 	object := P(new(T))
 	if err := cache.Get(ctx, key, object, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, client.IgnoreNotFound(err)

@@ -47,6 +47,8 @@ type tenant struct {
 	allocation containermanager.Allocation
 	volumes    []corev1.UniqueVolumeName
 	usage      admission.Amounts
+	// record is the last that was stored, in case someone removes it from the pod.
+	record lifecycle.Record
 	// ending is an order to end it. displaced are the pods that must end before it starts.
 	ending    *lifecycle.Ending
 	displaced []types.NamespacedName
@@ -131,19 +133,28 @@ func (h *host) restore(pod *corev1.Pod) {
 	// With a record that someone has mangled, the pod faces admission again.
 	if h.manager.Restore(pod, record.Allocation) == nil {
 		h.enter(key, &tenant{
-			uid: pod.UID, claim: admission.ClaimOf(lifecycle.AsAllocated(pod)), allocation: record.Allocation, volumes: record.Volumes, ending: record.Ending,
+			uid: pod.UID, claim: admission.ClaimOf(lifecycle.AsAllocated(pod)), allocation: record.Allocation, volumes: record.Volumes,
+			record: record, ending: record.Ending,
 		})
 	}
 }
 
 func (h *host) awaitsAdmission(pod *corev1.Pod) bool {
-	return pod.Status.StartTime == nil || lifecycle.Rebooted(pod, h.bootID)
+	return pod.Status.StartTime == nil || lifecycle.Rebooted(pod, lifecycle.RecordOf(pod), h.bootID)
 }
 
 func (h *host) enter(key types.NamespacedName, t *tenant) {
 	h.tenants[key] = t
 	if t.rejection == nil {
 		h.load.Add(t.claim)
+	}
+}
+
+func (h *host) remember(pod *corev1.Pod, record lifecycle.Record) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if t := h.tenants[client.ObjectKeyFromObject(pod)]; t != nil && t.uid == pod.UID {
+		t.record = record
 	}
 }
 

@@ -30,10 +30,9 @@ func (b backend) Logs(ctx context.Context, ref server.ContainerRef, previous boo
 	if err != nil {
 		return server.Log{}, apierrors.NewBadRequest(err.Error())
 	}
-	// The status has whole seconds, so the end of a run is taken to be the end of its second.
 	started, until := c.runningSince(), b.Clock.Now()
 	if ended := state.Terminated; ended != nil {
-		started, until = ended.StartedAt.Time, ended.FinishedAt.Add(time.Second)
+		started, until = ended.StartedAt.Time, ended.FinishedAt.Time
 	}
 
 	var log server.Log
@@ -47,7 +46,12 @@ func (b backend) Logs(ctx context.Context, ref server.ContainerRef, previous boo
 	} else if program, err = b.scriptOf(c, run, started); err != nil {
 		return log, err
 	} else if program != nil {
-		log.Lines = latestLines(program, started, until.Sub(started))
+		// The status has whole seconds. A command that ended by itself has printed all that it had to.
+		elapsed := until.Sub(started)
+		if ended := state.Terminated; ended != nil && ended.ExitCode == program.ExitCode && program.Duration < elapsed+time.Second {
+			elapsed = program.Duration
+		}
+		log.Lines = latestLines(program, started, elapsed)
 	}
 	if state.Running != nil {
 		log.Later = func(yield func(server.Line) bool) { b.follow(ctx, c, program, started, until.Sub(started), yield) }

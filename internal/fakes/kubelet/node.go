@@ -92,7 +92,9 @@ func (r *nodeReconciler) report(ctx context.Context, books *network.Books, h *ho
 	node, now := stored.DeepCopy(), r.Clock.Now()
 	rebooted := h.notePower(node, on, now)
 	h.mu.Lock()
-	if on {
+	if rebooted {
+		clear(h.pressureSeen)
+	} else if on {
 		r.relieve(h, stored, now)
 	}
 	err := r.completeStatus(books, h, node, on)

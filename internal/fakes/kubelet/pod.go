@@ -119,6 +119,9 @@ func (r *podReconciler) consultBooks(ctx context.Context, h *host, node *corev1.
 	if in.Rejection = t.rejection; t.rejection != nil {
 		return false, nil
 	}
+	if in.Record.Empty() && !t.record.Empty() {
+		in.Record = t.record
+	}
 	r.weigh(h, node, declared, t)
 	if isStopped && t.ending == nil {
 		if waiting = graceLeft > 0 && h.hasLowerPriority(t); !waiting {
@@ -154,6 +157,7 @@ func (r *podReconciler) store(ctx context.Context, h *host, pod *corev1.Pod, out
 		if _, err := pods.UpdateStatus(ctx, next, metav1.UpdateOptions{}); err != nil {
 			return err
 		}
+		h.remember(pod, out.Record)
 	}
 	r.recordPodEvents(h, pod, out.Events)
 	// With no grace left, only finalizers hold the pod, and those are not the kubelet's.

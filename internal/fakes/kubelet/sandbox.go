@@ -28,7 +28,7 @@ import (
 func (r *podReconciler) prepareSandbox(ctx context.Context, w *world) (err error) {
 	in, h := &w.in, w.host
 	pod := in.Pod
-	if pod.Status.PodIP == "" || lifecycle.Rebooted(pod, h.bootID) {
+	if !lifecycle.HasSandbox(pod) || lifecycle.Rebooted(pod, in.Record, h.bootID) {
 		if err := h.manager.NewPodContainerManager().EnsureExists(pod); err != nil {
 			in.NoSandbox = &lifecycle.Cause{Reason: "FailedCreatePodContainer", Message: "unable to ensure pod container exists: " + err.Error()}
 			return nil

@@ -76,3 +76,9 @@ func TestEvictionRanksByExcessThenPriorityThenSize(t *testing.T) {
 	_, ending := admission.Evict("memory", candidates[4:])
 	g.Expect(ending).To(BeNil())
 }
+
+func TestAHugeRequestDoesNotWrapAround(t *testing.T) {
+	for _, name := range []corev1.ResourceName{"cpu", "memory"} {
+		NewWithT(t).Expect(admission.Amount(name, resource.MustParse("10E"))).To(BeNumerically(">", int64(1)<<60))
+	}
+}

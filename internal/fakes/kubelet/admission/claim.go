@@ -20,12 +20,19 @@ const criticalPriority = 2_000_000_000
 // Amounts counts resources: CPU in thousandths, and all else in whole units.
 type Amounts map[corev1.ResourceName]int64
 
+// maxAmount leaves room to add amounts up.
+const maxAmount = 1 << 61
+
 // Amount returns a quantity in the unit of Amounts.
 func Amount(name corev1.ResourceName, quantity resource.Quantity) int64 {
+	scale, perUnit := resource.Scale(0), 1.0
 	if name == corev1.ResourceCPU {
-		return quantity.MilliValue()
+		scale, perUnit = resource.Milli, 1000
 	}
-	return quantity.Value()
+	if quantity.AsApproximateFloat64()*perUnit > maxAmount {
+		return maxAmount
+	}
+	return quantity.ScaledValue(scale)
 }
 
 // Claim is what a pod takes of its node, and how it ranks there.

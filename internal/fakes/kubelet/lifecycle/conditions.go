@@ -38,6 +38,12 @@ func (s *step) setConditions() {
 	}
 }
 
+// HasSandbox reports whether a pod's status says that its volumes and its network are set up.
+func HasSandbox(pod *corev1.Pod) bool {
+	c := findCondition(&pod.Status, corev1.PodReadyToStartContainers)
+	return c != nil && c.Status == corev1.ConditionTrue
+}
+
 func (s *step) containersReady() Cause {
 	switch s.status.Phase {
 	case corev1.PodSucceeded:

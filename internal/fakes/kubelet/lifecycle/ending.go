@@ -19,7 +19,7 @@ func (s *step) noticeEnding() {
 	if deadline, ok := s.deadline(); ok && !s.Now.Before(deadline) && s.record.Ending == nil && s.record.StoppingSince.IsZero() && !s.endsBy(deadline) {
 		s.record.Ending = &Ending{Cause: Cause{"DeadlineExceeded", "Pod was active on the node longer than the specified deadline"}}
 		s.tell(Notice, nil, s.record.Ending.Reason, "%s", s.record.Ending.Message)
-	} else if s.Ending != nil && s.Input.Record.Ending == nil && !s.Ending.MaySucceed {
+	} else if s.Ending != nil && s.Record.Ending == nil && !s.Ending.MaySucceed {
 		s.tell(Warning, nil, s.Ending.Reason, "%s", s.Ending.Message)
 	}
 	if s.record.Ending != nil || s.Pod.DeletionTimestamp != nil || Terminal(s.status.Phase) {
@@ -142,5 +142,5 @@ func (s *step) markUnready() Output {
 	if ready := findCondition(s.status, corev1.PodReady); ready != nil && ready.Status == corev1.ConditionTrue {
 		ready.Status, ready.LastTransitionTime = corev1.ConditionFalse, stamp(s.Now)
 	}
-	return Output{Status: *s.status, Record: s.Input.Record}
+	return Output{Status: *s.status, Record: s.Record}
 }

@@ -244,6 +244,22 @@ func TestARebootRestartsContainersByTheirPolicy(t *testing.T) {
 	}
 }
 
+func TestARebootLeavesAnInitContainerThatHasItsOwnPolicy(t *testing.T) {
+	r := newRig(t, always, "init:a", "init:b", "main")
+	r.pod.Spec.InitContainers[0].RestartPolicy = new(corev1.ContainerRestartPolicyOnFailure)
+	r.at(0)
+	r.in.BootID = "second"
+	r.Expect(r.at(s)).To(Equal("Running a=exit0 b=exit0*1 main=ready*1"))
+}
+
+func TestARebootEndsABackOff(t *testing.T) {
+	r := newRig(t, always, "init:a", "main")
+	r.runs("main", exits(s, 1), exits(s, 1), lifecycle.Conduct{})
+	r.Expect(r.at(3 * s)).To(Equal("Running a=exit0 main=CrashLoopBackOff*1"))
+	r.in.BootID = "second"
+	r.Expect(r.at(4 * s)).To(Equal("Running a=exit0*1 main=ready*2"))
+}
+
 func TestAResizeIsGrantedAndThenFollowed(t *testing.T) {
 	r := newRig(t, always, "main")
 	ask := func(cpu string) {

@@ -21,6 +21,8 @@ type Record struct {
 	Volumes    []corev1.UniqueVolumeName   `json:"volumes,omitempty"`
 
 	Containers map[string]containerRecord `json:"containers,omitempty"`
+	// BootID is kept while no container runs, whose ID would tell the boot.
+	BootID string `json:"bootID,omitempty"`
 	// Reinitializing holds all containers back until the init containers have run again.
 	Reinitializing bool      `json:"reinitializing,omitempty"`
 	Ending         *Ending   `json:"ending,omitempty"`
@@ -67,6 +69,11 @@ func RecordOf(pod *corev1.Pod) Record {
 	return stored.Record
 }
 
+// Empty reports whether there is nothing to store.
+func (r Record) Empty() bool {
+	return r.Allocation.IsZero() && len(r.Volumes)+len(r.Containers) == 0 && r.BootID == "" && !r.Reinitializing && r.StoppingSince.IsZero()
+}
+
 // RunningSince returns the precise start of a container's present run, if that is on record.
 func (r Record) RunningSince(container string) time.Time { return r.Containers[container].RunningSince }
 
@@ -75,8 +82,8 @@ func (out Output) Apply(pod *corev1.Pod) (*corev1.Pod, bool) {
 	next := *pod
 	next.Status = out.Status
 	text := ""
-	if r := out.Record; !r.Allocation.IsZero() || len(r.Volumes)+len(r.Containers) > 0 || r.Reinitializing || !r.StoppingSince.IsZero() {
-		encoded, _ := json.Marshal(storedRecord{recordVersion, pod.UID, r})
+	if !out.Record.Empty() {
+		encoded, _ := json.Marshal(storedRecord{recordVersion, pod.UID, out.Record})
 		text = string(encoded)
 	}
 	if text == pod.Annotations[v1alpha1.AnnotationState] {

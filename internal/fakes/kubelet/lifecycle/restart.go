@@ -77,15 +77,18 @@ func (s *step) restartAction(c *container, code int32, probeFailed bool) corev1.
 			return rule.Action
 		}
 	}
-	policy := s.Pod.Spec.RestartPolicy
-	if c.spec.RestartPolicy != nil {
-		policy = corev1.RestartPolicy(*c.spec.RestartPolicy)
-	}
-	failed := code != 0 || probeFailed
+	policy, failed := s.policyOf(c), code != 0 || probeFailed
 	if policy == corev1.RestartPolicyNever || !failed && (policy == corev1.RestartPolicyOnFailure || c.role == Init) {
 		return ""
 	}
 	return corev1.ContainerRestartRuleActionRestart
+}
+
+func (s *step) policyOf(c *container) corev1.RestartPolicy {
+	if c.spec.RestartPolicy != nil {
+		return corev1.RestartPolicy(*c.spec.RestartPolicy)
+	}
+	return s.Pod.Spec.RestartPolicy
 }
 
 // restartAll kills every container at once, and starts the pod over in the same sandbox.
@@ -105,23 +108,25 @@ func (s *step) restartAll() {
 	s.record.Reinitializing = true
 }
 
-// Rebooted reports whether a pod's containers vanished with an earlier boot of its machine.
-func Rebooted(pod *corev1.Pod, bootID string) bool {
+// Rebooted reports whether a pod's sandbox vanished with an earlier boot of its machine.
+func Rebooted(pod *corev1.Pod, record Record, bootID string) bool {
 	for spec := range Containers(pod) {
 		if status := StatusOf(&pod.Status, spec.Name); status != nil && vanished(status, bootID) {
 			return true
 		}
 	}
-	return false
+	return record.BootID != "" && record.BootID != bootID
 }
 
 // noticeReboot finds out that the containers are gone, and restarts them as their policies say.
 func (s *step) noticeReboot() {
-	if !Rebooted(s.Pod, s.BootID) {
+	if !Rebooted(s.Pod, s.record, s.BootID) {
 		return
 	}
 	for _, c := range s.containers {
 		if c.State.Running == nil {
+			// A kubelet's back-offs live in its memory.
+			c.record = containerRecord{}
 			continue
 		}
 		c.terminate(Exit{Code: CodeKilled, Reason: reasonUnknown, Message: "The container could not be located when the pod was terminated"}, s.Now)
@@ -131,11 +136,9 @@ func (s *step) noticeReboot() {
 	}
 	s.record.Reinitializing = true
 	// Under any other policy, the API refuses to see a finished init container run again.
-	if s.Pod.Spec.RestartPolicy == corev1.RestartPolicyAlways {
-		for _, c := range s.containers {
-			if c.role == Init && !c.holdsUpTheNext() {
-				s.requeue(c)
-			}
+	for _, c := range s.containers {
+		if c.role == Init && !c.holdsUpTheNext() && s.policyOf(c) == corev1.RestartPolicyAlways {
+			s.requeue(c)
 		}
 	}
 }

@@ -139,7 +139,10 @@ func (s *step) finish() Output {
 
 	status := s.status
 	status.InitContainerStatuses, status.ContainerStatuses, status.EphemeralContainerStatuses = nil, nil, nil
-	s.record.Containers = nil
+	s.record.Containers, s.record.BootID = nil, ""
+	if !s.anyRunning() {
+		s.record.BootID = s.BootID
+	}
 	for _, c := range s.containers {
 		switch c.role {
 		case Init, Sidecar:
