@@ -99,12 +99,12 @@ spec:
 	})
 
 	w.run("a reboot forgets pressure, and mounts volumes anew", func(w world) {
-		machine, node := testbed.Instance("fresh").Capacity("memory", "1Gi"), fixture.Node("fresh")
+		machine, node := testbed.Instance("fresh"), fixture.Node("fresh")
 		glutton, weak, mounter := podOn("fresh", "glutton"), podOn("fresh", "bystander"), podOn("fresh", "mounter")
 		secret := &corev1.Secret{ObjectMeta: fixture.Meta("fleeting")}
 		mountSecret(mounter, secret.Name)
 		w.ready(machine, secret, glutton, weak, mounter)
-		w.apply(behaviorOf("glutton", v1alpha1.ContainerBehavior{Usage: v1alpha1.Usage{Memory: testbed.Quantity("2Gi")}}))
+		w.apply(behaviorOf("glutton", v1alpha1.ContainerBehavior{Usage: v1alpha1.Usage{Memory: testbed.Quantity("1Ti")}}))
 		w.Eventually(glutton).Should(w.Match(havePhase(corev1.PodFailed)))
 		w.Eventually(node).Should(w.HaveCondition("MemoryPressure", metav1.ConditionTrue))
 
