@@ -156,9 +156,10 @@ func TestRefusedPortIsReported(t *testing.T) {
 func TestPortForwardOverWebSocketChannels(t *testing.T) {
 	g := NewWithT(t)
 	address := serve(t, listeningPod(t, func(conn *net.TCPConn) { _, _ = io.CopyN(conn, conn, 4) }))
-	socket, _, err := (&websocket.Dialer{Subprotocols: []string{webSocketV4}}).
+	socket, response, err := (&websocket.Dialer{Subprotocols: []string{webSocketV4}}).
 		DialContext(t.Context(), strings.Replace(address, "http", "ws", 1)+webPorts+"?port=80", nil)
 	g.Expect(err).NotTo(HaveOccurred())
+	defer response.Body.Close()
 	defer func() { _ = socket.Close() }()
 	g.Expect(socket.SetReadDeadline(time.Now().Add(patience))).To(Succeed())
 	g.Expect(socket.WriteMessage(websocket.BinaryMessage, []byte("\x00ping"))).To(Succeed())
