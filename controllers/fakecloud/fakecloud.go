@@ -55,6 +55,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) err
 			Watches(&v1alpha1.FakeBalancer{}, enqueue.Batched(countDelay, func(_ context.Context, o client.Object) []ctrl.Request {
 				return enqueue.Named(o.(*v1alpha1.FakeBalancer).Spec.Cloud)
 			}), specChanged).
+			WithOptions(enqueue.Workers(1)).
 			Complete(r),
 		(&nodeRouter{r}).setup(mgr),
 		(&serviceRouter{r}).setup(mgr),

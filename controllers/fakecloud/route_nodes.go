@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"github.com/backlot-testbed/backlot/internal/enqueue"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 )
 
@@ -13,7 +14,7 @@ import (
 type nodeRouter struct{ *Reconciler }
 
 func (r *nodeRouter) setup(mgr ctrl.Manager) error {
-	return ctrl.NewControllerManagedBy(mgr).Named("cloud-nodes").For(&corev1.Node{}).WatchesRawSource(&r.nodes).Complete(r)
+	return ctrl.NewControllerManagedBy(mgr).Named("cloud-nodes").For(&corev1.Node{}).WatchesRawSource(&r.nodes).WithOptions(enqueue.Workers(1)).Complete(r)
 }
 
 func (r *nodeRouter) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {

@@ -18,6 +18,7 @@ import (
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/controllers/internal/lookup"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
+	"github.com/backlot-testbed/backlot/internal/enqueue"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 )
@@ -34,6 +35,7 @@ func (r *serviceRouter) setup(mgr ctrl.Manager) error {
 		Owns(&v1alpha1.FakeBalancer{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&v1alpha1.FakeCloud{}, allServices, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WatchesRawSource(&r.services).
+		WithOptions(enqueue.Workers(1)).
 		Complete(r)
 }
 

@@ -45,6 +45,7 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 		For(&v1alpha1.PodBehavior{}).
 		Watches(&v1alpha1.PodBehavior{}, neighbours, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&corev1.Pod{}, neighbours, builder.WithPredicates(recounted)).
+		WithOptions(enqueue.Workers(1)).
 		Complete(r)
 }
 

@@ -103,7 +103,8 @@ spec:
 		glutton, weak, mounter := podOn("fresh", "glutton"), podOn("fresh", "bystander"), podOn("fresh", "mounter")
 		secret := &corev1.Secret{ObjectMeta: fixture.Meta("fleeting")}
 		mountSecret(mounter, secret.Name)
-		w.ready(machine, secret, glutton, weak, mounter)
+		w.apply(secret)
+		w.ready(machine, glutton, weak, mounter)
 		w.apply(behaviorOf("glutton", v1alpha1.ContainerBehavior{Usage: v1alpha1.Usage{Memory: testbed.Quantity("1Ti")}}))
 		w.Eventually(glutton).Should(w.Match(havePhase(corev1.PodFailed)))
 		w.Eventually(node).Should(w.HaveCondition("MemoryPressure", metav1.ConditionTrue))

@@ -9,15 +9,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/chance"
+	"github.com/backlot-testbed/backlot/internal/enqueue"
 )
 
 const (
@@ -41,10 +40,7 @@ func (r *leaseReconciler) setup(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).Named("kubelet-lease").
 		For(&corev1.Node{}, builder.WithPredicates(changedHands)).
 		Watches(&v1alpha1.FakeInstance{}, nodeOfInstance, builder.WithPredicates(powerChanged)).
-		WithOptions(controller.Options{
-			MaxConcurrentReconciles: 32,
-			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](10*time.Millisecond, renewPeriod/2),
-		}).
+		WithOptions(enqueue.Workers(32)).
 		Complete(r)
 }
 

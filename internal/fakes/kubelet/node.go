@@ -14,9 +14,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/enqueue"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/network"
 	"github.com/backlot-testbed/backlot/internal/ipam"
@@ -30,7 +30,7 @@ func (r *nodeReconciler) setup(mgr ctrl.Manager) error {
 		For(&corev1.Node{}).
 		Watches(&v1alpha1.FakeInstance{}, nodeOfInstance, builder.WithPredicates(powerChanged)).
 		WatchesRawSource(&r.nodeBell).
-		WithOptions(controller.Options{MaxConcurrentReconciles: 8}).
+		WithOptions(enqueue.Workers(8)).
 		Complete(r)
 }
 

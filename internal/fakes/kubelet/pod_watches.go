@@ -9,12 +9,12 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/enqueue"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/behavior"
 )
@@ -46,7 +46,7 @@ func (r *podReconciler) setup(mgr ctrl.Manager) error {
 		Watches(&corev1.Node{}, podsOfNode, builder.WithPredicates(predicate.Funcs{UpdateFunc: r.bearsOnPods})).
 		Watches(&v1alpha1.PodBehavior{}, podsOfBehavior, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WatchesRawSource(&r.podBell).
-		WithOptions(controller.Options{MaxConcurrentReconciles: 32}).
+		WithOptions(enqueue.Workers(32)).
 		Complete(r)
 }
 
