@@ -8,8 +8,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// longestRetry bounds how long the fake world stays broken after an outage, such as a
-// webhook's, is over. controller-runtime's own bound is a quarter of an hour.
+// longestRetry bounds how long Backlot's own reconcilers rest once an outage, such as a
+// webhook's, is over. controller-runtime's bound is a quarter of an hour.
 const longestRetry = 5 * time.Second
 
 // Workers returns the options of a controller that runs so many reconciles at once.
