@@ -188,6 +188,8 @@ func TestAddressesAndDevicesAreGivenOnceAcrossARestart(t *testing.T) {
 	stop := w.runManager(config, controllers.Options{Dedicated: true})
 	node := fixture.Node("tiny")
 	node.Annotations, node.Spec.PodCIDR = map[string]string{v1alpha1.AnnotationFake: "true"}, "192.0.2.0/29"
+	// The scheduler would put the installed manager's pod here, and that would take an address.
+	node.Spec.Unschedulable = true
 	gpus := testbed.NodePool("gpu").Kubelet(staticCPUs).Hardware(v1alpha1.Hardware{Devices: []v1alpha1.Device{{Resource: "example.com/gpu", Count: 2}}})
 	trainer := func(name string) *corev1.Pod {
 		return podOn("gpu-0", name, "cpu", "2", "memory", "1Gi", "example.com/gpu", "1")

@@ -75,6 +75,9 @@ func (c *Clouds) Start(ctx context.Context, name string) (bool, error) {
 		return false, fmt.Errorf("cloud node lifecycle controller: %w", err)
 	}
 	services, err := servicecontroller.New(provider, guarded, cloud.services, cloud.backends, clusterName, nil)
+	if err == nil {
+		err = takeTurns(services)
+	}
 	if err != nil {
 		return false, fmt.Errorf("service controller: %w", err)
 	}
