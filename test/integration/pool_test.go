@@ -5,6 +5,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -127,4 +128,38 @@ func TestPools(t *testing.T) {
 		w.ready(testbed.NodePool("shy"))
 		w.Expect(fixture.Nodes(w.Client(), inPool("shy"))()).To(ConsistOf(HaveField("Name", "shy-1")))
 	})
+}
+
+// Kubernetes' node controller tries once to lift a taint, and its cloud node controller ever more rarely.
+func TestNodesLoseTheirTaintsAfterAnOutage(t *testing.T) {
+	w := start(t)
+	webhook := &admissionregistrationv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "down"}}
+	w.Expect(w.applyText(`
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: down}
+webhooks:
+- name: down.example.com
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  clientConfig: {service: {namespace: default, name: absent}}
+  rules: [{apiGroups: [""], apiVersions: [v1], resources: [nodes], operations: [UPDATE]}]
+  # Another controller's retry of a write to the metadata would wake the node controller.
+  matchConditions: [{name: spec, expression: object.spec != oldObject.spec}]
+`)).To(Succeed())
+	w.Eventually(func() error {
+		cordon := client.RawPatch("application/merge-patch+json", []byte(`{"spec":{"unschedulable":true}}`))
+		return w.Client().Patch(w.t.Context(), fixture.Node("default-0"), cordon, client.DryRunAll)
+	}).Should(MatchError(ContainSubstring("down.example.com")))
+	bare, cloudy := testbed.NodePool("bare"), testbed.NodePool("cloudy").Cloud("default")
+	w.apply(bare, cloudy)
+	for _, name := range []string{"bare", "cloudy"} {
+		nodes := fixture.Nodes(w.Client(), inPool(name))
+		w.Eventually(nodes).Should(HaveLen(1))
+		w.Consistently(nodes, time.Second).Should(ConsistOf(haveTaint(corev1.TaintNodeNotReady)))
+	}
+
+	w.delete(webhook)
+	w.Eventually(bare).Should(w.BeReady())
+	w.Eventually(cloudy).Should(w.BeReady())
 }

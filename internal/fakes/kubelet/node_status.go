@@ -155,6 +155,8 @@ func nextReport(node *corev1.Node) time.Time {
 	switch {
 	case ready == nil:
 		return time.Time{}
+	case hasLeftoverTaint(node):
+		return ready.LastHeartbeatTime.Add(reminderPeriod)
 	case ready.LastHeartbeatTime.Equal(&ready.LastTransitionTime):
 		return ready.LastHeartbeatTime.Add(reportPeriod/2 + chance.Part(reportPeriod, 1, node.Name))
 	default:
