@@ -9,6 +9,8 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -22,10 +24,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/controllers/disk"
 	"github.com/backlot-testbed/backlot/controllers/fakebalancer"
 	"github.com/backlot-testbed/backlot/controllers/fakecloud"
 	"github.com/backlot-testbed/backlot/controllers/fakeinstance"
 	"github.com/backlot-testbed/backlot/controllers/fakenodepool"
+	"github.com/backlot-testbed/backlot/controllers/ingress"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/controllers/podbehavior"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
@@ -76,7 +80,10 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		return err
 	}
 	// With these known now, all caches fill together when the manager starts.
-	for _, kind := range []client.Object{&v1alpha1.FakeCloud{}, &v1alpha1.PodBehavior{}, &corev1.Service{}} {
+	for _, kind := range []client.Object{
+		&v1alpha1.FakeCloud{}, &v1alpha1.PodBehavior{}, &corev1.Service{},
+		&storagev1.StorageClass{}, &storagev1.CSIDriver{}, &networkingv1.Ingress{}, &networkingv1.IngressClass{},
+	} {
 		if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
 			return err
 		}
@@ -114,14 +121,17 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		}
 	}
 	clouds := &cloud.Clouds{Client: fakesClient, Live: fakesLive, Clientset: clientset, Boundary: boundary}
+	usage := &cloud.Usage{Cache: mgr.GetCache()}
 	reporter := outcome.Reporter{Client: mgr.GetClient(), Events: mgr.GetEventRecorder("backlot")}
 	return errors.Join(
 		kubelets.SetupWithManager(ctx, mgr),
 		(&podbehavior.Reconciler{Reporter: reporter, Boundary: boundary}).SetupWithManager(mgr),
 		(&fakecloud.Reconciler{Reporter: reporter, Clouds: clouds}).SetupWithManager(ctx, mgr),
-		(&fakeinstance.Reconciler{Reporter: reporter, Live: mgr.GetAPIReader(), Kubelet: kubelets}).SetupWithManager(mgr),
+		(&fakeinstance.Reconciler{Reporter: reporter, Live: mgr.GetAPIReader(), Kubelet: kubelets, Usage: usage}).SetupWithManager(mgr),
 		(&fakenodepool.Reconciler{Reporter: reporter, Kubelet: kubelets}).SetupWithManager(mgr),
-		(&fakebalancer.Reconciler{Reporter: reporter, Network: addresses, Hosts: &clouds.Hosts}).SetupWithManager(mgr),
+		(&fakebalancer.Reconciler{Reporter: reporter, Network: addresses, Usage: usage, Hosts: &clouds.Hosts, Clock: kubelets.Clock}).SetupWithManager(mgr),
+		(&ingress.Reconciler{Reporter: reporter}).SetupWithManager(mgr),
+		(&disk.Driver{Reporter: reporter, Usage: usage, Clock: kubelets.Clock}).SetupWithManager(mgr),
 	)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -45,6 +46,7 @@ func (tb *Testbed) OnExec(handler func(context.Context, Exec) (exitCode int, err
 type Dialer struct {
 	board   *network.Switchboard
 	cluster client.Reader
+	source  netip.Addr
 }
 
 // Dialer returns the cluster's dialer.
@@ -52,7 +54,7 @@ func (tb *Testbed) Dialer() (*Dialer, error) {
 	if tb.hooks == nil {
 		return nil, ErrAttached
 	}
-	return &Dialer{&tb.hooks.Switchboard, tb.client}, nil
+	return &Dialer{board: &tb.hooks.Switchboard, cluster: tb.client}, nil
 }
 
 // Listen takes the connections to a port of a *corev1.Pod or a *corev1.Service, until
@@ -85,11 +87,15 @@ func (d *Dialer) Handle(target client.Object, port int32, handler http.Handler) 
 	return server, nil
 }
 
+// From returns a dialer whose calls come from source, which a balancer's source ranges
+// are checked against. Otherwise they come from no range but the whole internet.
+func (d *Dialer) From(source netip.Addr) *Dialer { return &Dialer{d.board, d.cluster, source} }
+
 // DialContext connects to a pod's address, a Service's or its balancer's, or a name such
 // as web.default.svc. A pod must be running, and a Service with a selector needs a ready
 // pod. Every other address is refused. It fits http.Transport.
 func (d *Dialer) DialContext(ctx context.Context, _, address string) (net.Conn, error) {
-	return d.board.Dial(ctx, d.cluster, address)
+	return d.board.Dial(ctx, d.cluster, d.source, address)
 }
 
 // ServePodResources serves a node's podresources gRPC API until the testbed stops, and returns the path of its Unix socket.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
 	"github.com/backlot-testbed/backlot/internal/logging"
 )
 
@@ -26,5 +27,5 @@ var routeGlobalLogs = sync.OnceFunc(func() {
 
 // isCloudChatter includes events, which client-go logs as they are recorded; they can be read from the cluster.
 func isCloudChatter(entry zapcore.Entry) bool {
-	return entry.Level < zapcore.ErrorLevel && (strings.Contains(entry.Caller.Function, "k8s.io/cloud-provider/") || entry.Message == "Event occurred")
+	return cloud.IsChatter(entry) || entry.Level < zapcore.ErrorLevel && (strings.Contains(entry.Caller.Function, "k8s.io/cloud-provider/") || entry.Message == "Event occurred")
 }

@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -44,6 +45,8 @@ func readiness(object client.Object) (string, error) {
 		return rollout(s.ObservedGeneration, s.DesiredNumberScheduled, s.CurrentNumberScheduled, s.UpdatedNumberScheduled, s.NumberAvailable), nil
 	case *corev1.Service:
 		return unless(o.Spec.Type != corev1.ServiceTypeLoadBalancer || len(o.Status.LoadBalancer.Ingress) > 0, "It has no address"), nil
+	case *networkingv1.Ingress:
+		return unless(len(o.Status.LoadBalancer.Ingress) > 0, "It has no address"), nil
 	case *corev1.PersistentVolumeClaim:
 		return unless(o.Status.Phase == corev1.ClaimBound, "It is not bound"), nil
 	case *batchv1.Job:

@@ -30,6 +30,8 @@ type Testbed struct {
 	// hooks is nil after Attach. linked says that the API server can call the kubelet.
 	hooks  *kubelet.Hooks
 	linked bool
+	// clouds holds each Provider that was asked for, by name.
+	clouds sync.Map
 
 	mu sync.Mutex
 	// undo holds what Stop does, in the order of the start.

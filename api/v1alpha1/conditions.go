@@ -16,6 +16,9 @@ const (
 
 	ReasonScaling      = "Scaling"
 	ReasonInitializing = "Initializing"
+	ReasonBooting      = "Booting"
+	ReasonProvisioning = "Provisioning"
+	ReasonReclaiming   = "Reclaiming"
 	ReasonStopped      = "Stopped"
 	ReasonDeleting     = "Deleting"
 
@@ -29,6 +32,10 @@ const (
 	ReasonZoneNotFound         = "ZoneNotFound"
 	ReasonAddressPoolOverlap   = "AddressPoolOverlap"
 	ReasonAddressUnavailable   = "AddressUnavailable"
+	ReasonQuotaExceeded        = "QuotaExceeded"
+	ReasonNoCapacity           = "NoCapacity"
+	ReasonUnsupported          = "Unsupported"
+	ReasonInvalidCloud         = "InvalidCloud"
 	ReasonInvalidSelector      = "InvalidSelector"
 	ReasonNodeNameTaken        = "NodeNameTaken"
 	ReasonNodeDeleted          = "NodeDeleted"

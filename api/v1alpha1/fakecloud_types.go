@@ -1,6 +1,9 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // FakeCloud is a cloud provider with one region. Kubernetes' own cloud
 // controllers run against it. Deletion waits until nothing uses it.
@@ -12,6 +15,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Region",type=string,JSONPath=`.spec.region`
 // +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.instances`
 // +kubebuilder:printcolumn:name="Balancers",type=integer,JSONPath=`.status.balancers`
+// +kubebuilder:printcolumn:name="Disks",type=integer,JSONPath=`.status.disks`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -51,9 +55,22 @@ type FakeCloudSpec struct {
 	// +optional
 	InstanceTypes []InstanceType `json:"instanceTypes,omitempty"`
 
+	// dualStack gives new machines and their pods an IPv6 address beside the IPv4 one,
+	// and adds an IPv6 range to the default address pools.
+	// +optional
+	DualStack bool `json:"dualStack,omitempty"`
+
+	// instances configures the cloud's machines.
+	// +optional
+	Instances Instances `json:"instances,omitzero"`
+
 	// loadBalancers configures the cloud's balancers.
 	// +optional
 	LoadBalancers LoadBalancers `json:"loadBalancers,omitzero"`
+
+	Limits `json:",inline"`
+
+	ProviderSettings `json:",inline"`
 }
 
 // InstanceType is a size of machine.
@@ -65,6 +82,51 @@ type InstanceType struct {
 	// 32Gi of memory, 100Gi of ephemeral storage and 110 pods.
 	// +optional
 	Capacity Resources `json:"capacity,omitempty"`
+
+	// maxDisks is how many disks a machine can have attached. The default is 128.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	MaxDisks *int32 `json:"maxDisks,omitempty"`
+
+	// labels are laid over the cloud's instances.labels for machines of this type.
+	// +kubebuilder:validation:MaxProperties=32
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+}
+
+// Instances configures a cloud's machines. A change leaves running ones as they are.
+type Instances struct {
+	// bootTime is how long a machine takes from its launch or start until its kubelet runs. The default is no time.
+	// +optional
+	BootTime *Duration `json:"bootTime,omitempty"`
+
+	// spotNotice is how long a spot machine runs on once it is to be reclaimed. The default is 2m.
+	// +optional
+	SpotNotice *Duration `json:"spotNotice,omitempty"`
+
+	// labels are put on each Node by the cloud node controller, which takes none in Kubernetes' own domains.
+	// +kubebuilder:validation:MaxProperties=32
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// topology divides each zone, from the widest level to the narrowest, such as block and then rack.
+	// +listType=map
+	// +listMapKey=label
+	// +kubebuilder:validation:MaxItems=8
+	// +optional
+	Topology []TopologyLevel `json:"topology,omitempty"`
+}
+
+// TopologyLevel is a way in which machines are grouped within a zone.
+type TopologyLevel struct {
+	// label is the Node label that names a machine's group. Its values are ZONE-0, ZONE-1 and so on.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=317
+	Label string `json:"label"`
+
+	// instances is how many machines a group holds: a multiple of the next level's.
+	// +kubebuilder:validation:Minimum=1
+	Instances int32 `json:"instances"`
 }
 
 // CIDR is a range of IPv4 or IPv6 addresses, such as 203.0.113.0/24.
@@ -80,6 +142,19 @@ type LoadBalancers struct {
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	AddressPools []CIDR `json:"addressPools,omitempty"`
+
+	// provisionTime is how long a new balancer takes to come up once it has its address. The default is no time.
+	// +optional
+	ProvisionTime *Duration `json:"provisionTime,omitempty"`
+
+	// hostnames has new balancers known by a name under lb.backlot.test, in place of an address.
+	// +optional
+	Hostnames bool `json:"hostnames,omitempty"`
+
+	// ipMode is what a Service's status says of its balancer's addresses. The default is VIP.
+	// +kubebuilder:validation:Enum=VIP;Proxy
+	// +optional
+	IPMode corev1.LoadBalancerIPMode `json:"ipMode,omitempty"`
 }
 
 // FakeCloudStatus is what a cloud holds.
@@ -93,6 +168,16 @@ type FakeCloudStatus struct {
 	// balancers is the number of FakeBalancers in the cloud.
 	// +optional
 	Balancers int32 `json:"balancers"`
+
+	// disks is the number of PersistentVolumes in the cloud.
+	// +optional
+	Disks int32 `json:"disks"`
+
+	// sshKeys are the keys that were added to all of the cloud's instances.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	SSHKeys []SSHKey `json:"sshKeys,omitempty"`
 }
 
 // FakeCloudList is a list of FakeClouds.

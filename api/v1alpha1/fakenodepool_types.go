@@ -20,7 +20,7 @@ type FakeNodePool struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec describes the Nodes. A change of anything but replicas, labels and taints replaces them.
+	// spec describes the Nodes. A change of anything but replicas, autoscaling, labels and taints replaces them.
 	// +kubebuilder:default={}
 	// +optional
 	Spec FakeNodePoolSpec `json:"spec,omitzero"`
@@ -32,6 +32,7 @@ type FakeNodePool struct {
 
 // FakeNodePoolSpec describes a pool's Nodes.
 // +kubebuilder:validation:XValidation:rule="has(self.cloud) || !has(self.instanceType)",message="instanceType needs a cloud; without one, give capacity"
+// +kubebuilder:validation:XValidation:rule="has(self.cloud) || !self.?spot.orValue(false) && !self.?externalAddress.orValue(false)",message="spot and externalAddress need a cloud"
 type FakeNodePoolSpec struct {
 	// replicas is the number of Nodes. Those that go are drained first.
 	// +kubebuilder:default=1
@@ -39,6 +40,11 @@ type FakeNodePoolSpec struct {
 	// +kubebuilder:validation:Maximum=20000
 	// +optional
 	Replicas *int32 `json:"replicas,omitempty"`
+
+	// autoscaling has Backlot set replicas: up for pods that cannot be scheduled and
+	// would fit a new Node, and down for Nodes that are empty. By default it is off.
+	// +optional
+	Autoscaling *Autoscaling `json:"autoscaling,omitempty"`
 
 	// cloud names the FakeCloud in which each Node gets a FakeInstance. Without
 	// one, the Nodes have no instance and no cloud initializes them.
@@ -53,6 +59,24 @@ type FakeNodePoolSpec struct {
 	Zones []Name `json:"zones,omitempty"`
 
 	NodeTemplate `json:",inline"`
+}
+
+// Autoscaling bounds a pool that follows demand.
+// +kubebuilder:validation:XValidation:rule="self.?minReplicas.orValue(0) <= self.maxReplicas",message="minReplicas cannot exceed maxReplicas"
+type Autoscaling struct {
+	// minReplicas is the fewest Nodes. The default is 0.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	MinReplicas int32 `json:"minReplicas,omitempty"`
+
+	// maxReplicas is the most Nodes.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=20000
+	MaxReplicas int32 `json:"maxReplicas"`
+
+	// scaleDownAfter is how long a Node must be empty before it goes. The default is 1m.
+	// +optional
+	ScaleDownAfter *Duration `json:"scaleDownAfter,omitempty"`
 }
 
 // FakeNodePoolStatus counts a pool's Nodes.

@@ -62,6 +62,14 @@ type NodeTemplate struct {
 	// +optional
 	Capacity Resources `json:"capacity,omitempty"`
 
+	// spot takes the machine from the cloud's spot capacity, which the cloud can reclaim.
+	// +optional
+	Spot bool `json:"spot,omitempty"`
+
+	// externalAddress has the cloud give the machine an external address too.
+	// +optional
+	ExternalAddress bool `json:"externalAddress,omitempty"`
+
 	Hardware `json:",inline"`
 
 	// kubelet configures the Node's kubelet.
@@ -86,6 +94,12 @@ type NodeTemplate struct {
 // KubeletSettings configures a Node's kubelet.
 type KubeletSettings struct {
 	ResourcePolicy `json:",inline"`
+
+	// version is the version that the kubelet reports, such as v1.36.4. The default is the API server's.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^v[0-9]+\.[0-9]+\.[0-9]+([-+][-+.0-9A-Za-z]+)?$`
+	// +optional
+	Version string `json:"version,omitempty"`
 
 	// routineEvents also records the events Pulled, Created, Started and Killing, at the
 	// cost of a write each. Warning events are always recorded.

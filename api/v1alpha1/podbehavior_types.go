@@ -1,6 +1,10 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // PodBehavior says how the containers of the selected pods start, run, log and exit.
 // It also acts on pods that are running already.
@@ -53,6 +57,14 @@ type PodBehaviorSpec struct {
 // +kubebuilder:validation:XValidation:rule=`self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$') && duration(self) <= duration('8760h')`,message="must be a duration of up to a year, such as 500ms, 2s or 1h30m"
 type Duration struct {
 	metav1.Duration `json:",inline"`
+}
+
+// Or returns the length of time, or fallback if there is none.
+func (d *Duration) Or(fallback time.Duration) time.Duration {
+	if d == nil {
+		return fallback
+	}
+	return d.Duration.Duration
 }
 
 // ContainerBehavior describes a container. What it leaves out, the container's command or the default decides.

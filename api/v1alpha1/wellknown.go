@@ -6,13 +6,15 @@ const (
 	LabelPool = "backlot.test/pool"
 	// LabelCloud names the FakeCloud that a Node runs in.
 	LabelCloud = "backlot.test/cloud"
+	// LabelSpot is "true" on the Node of a spot machine.
+	LabelSpot = "backlot.test/spot"
 )
 
 // Annotations that users set.
 const (
 	// AnnotationFake, set to "true", hands a Node to the fake kubelet.
 	AnnotationFake = "backlot.test/fake"
-	// AnnotationCloud names the FakeCloud that serves a LoadBalancer Service.
+	// AnnotationCloud names the FakeCloud that serves a LoadBalancer Service, an Ingress or a claim.
 	AnnotationCloud = "backlot.test/cloud"
 	// AnnotationRunFor is how long a pod's main containers run: a duration, or "forever".
 	AnnotationRunFor = "backlot.test/run-for"
@@ -37,6 +39,12 @@ const (
 	AnnotationShape = "backlot.test/shape"
 	// AnnotationDrainingSince is the time at which a pool began to remove a member.
 	AnnotationDrainingSince = "backlot.test/draining-since"
+	// AnnotationEmptySince is the time since which an autoscaled pool's Node has had no work.
+	AnnotationEmptySince = "backlot.test/empty-since"
+	// AnnotationZoneSizes holds how many Nodes an autoscaled pool is to have in each zone.
+	AnnotationZoneSizes = "backlot.test/zone-sizes"
+	// AnnotationChosenDefault marks the StorageClass that Backlot, and not a user, made the default.
+	AnnotationChosenDefault = "backlot.test/chosen-default"
 )
 
 const (
@@ -44,6 +52,16 @@ const (
 	Finalizer = "backlot.test/cleanup"
 	// TaintFake keeps pods off fake Nodes in a cluster that has real ones.
 	TaintFake = "backlot.test/fake"
+	// TaintSpotReclaim is the notice that a spot machine is about to be terminated.
+	TaintSpotReclaim = "backlot.test/spot-reclaim"
+	// DiskDriver is the CSI driver of every cloud's disks, and the provisioner of their classes.
+	DiskDriver = "disks.backlot.test"
+	// ParameterCloud is the parameter of a StorageClass that names its FakeCloud.
+	ParameterCloud = "cloud"
+	// IngressController is the controller of the IngressClasses that Backlot serves.
+	IngressController = "backlot.test/ingress"
+	// IngressClass is the name of the one that Backlot makes.
+	IngressClass = "backlot"
 	// LoadBalancerClass selects Backlot in a cluster that has a real cloud.
 	LoadBalancerClass = "backlot.test/fake"
 	// ProviderIDPrefix starts the provider ID of every Node that Backlot registers.

@@ -11,6 +11,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/backlot-testbed/backlot/controllers"
+	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
 	"github.com/backlot-testbed/backlot/internal/logging"
 )
 
@@ -28,7 +29,7 @@ func main() {
 	flag.BoolVar(&placement.Dedicated, "dedicated", false, "the cluster has no real nodes and no real cloud")
 	flag.Parse()
 
-	log := logging.Install(logging.New(os.Stderr))
+	log := logging.Install(logging.Without(logging.New(os.Stderr), cloud.IsChatter))
 	if err := run(options, placement); err != nil {
 		log.Error(err, "The manager has stopped")
 		os.Exit(1)

@@ -1,8 +1,9 @@
-// Package fakecloud reconciles FakeClouds: it runs each one's controllers and
-// shows them the Nodes and Services that are theirs.
+// Package fakecloud reconciles FakeClouds: it runs each one's controllers,
+// shows them the Nodes and Services that are theirs, and keeps the clouds' classes.
 package fakecloud
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -21,12 +22,13 @@ import (
 	"github.com/backlot-testbed/backlot/internal/enqueue"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
+	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
 )
 
 // +kubebuilder:rbac:groups=backlot.test,resources=fakeclouds,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=backlot.test,resources=fakeclouds/status,verbs=update
 
-// countDelay gathers the comings and goings of instances and balancers into one write.
+// countDelay gathers the comings and goings of instances, balancers and disks into one write.
 const countDelay = 250 * time.Millisecond
 
 // Reconciler reconciles FakeClouds.
@@ -34,8 +36,8 @@ type Reconciler struct {
 	outcome.Reporter
 	Clouds *cloud.Clouds
 
-	lifetime        context.Context
-	nodes, services enqueue.Bell
+	lifetime context.Context
+	services enqueue.Bell
 }
 
 // SetupWithManager registers the reconciler. The clouds' controllers end with ctx.
@@ -55,10 +57,15 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) err
 			Watches(&v1alpha1.FakeBalancer{}, enqueue.Batched(countDelay, func(_ context.Context, o client.Object) []ctrl.Request {
 				return enqueue.Named(o.(*v1alpha1.FakeBalancer).Spec.Cloud)
 			}), specChanged).
+			Watches(&corev1.PersistentVolume{}, enqueue.Batched(countDelay, func(_ context.Context, o client.Object) []ctrl.Request {
+				disk, _ := ownership.DiskOf(o.(*corev1.PersistentVolume))
+				return enqueue.Named(disk.Cloud)
+			})).
 			WithOptions(enqueue.Workers(1)).
 			Complete(r),
 		(&nodeRouter{r}).setup(mgr),
 		(&serviceRouter{r}).setup(mgr),
+		(&classKeeper{r}).setup(mgr),
 	)
 }
 
@@ -82,22 +89,26 @@ func (r *Reconciler) sync(ctx context.Context, fake *v1alpha1.FakeCloud) error {
 			return err
 		}
 	}
-	if err := r.startControllers(ctx, fake.Name); err != nil {
+	if err := r.startControllers(ctx, fake); err != nil {
 		return err
 	}
 	inCloud := index.InCloud(fake.Name)
 	fake.Status.Instances = int32(len(index.Requests(ctx, r.Client, &v1alpha1.FakeInstanceList{}, inCloud)))
 	fake.Status.Balancers = int32(len(index.Requests(ctx, r.Client, &v1alpha1.FakeBalancerList{}, inCloud)))
+	fake.Status.Disks = int32(len(index.Requests(ctx, r.Client, &corev1.PersistentVolumeList{}, inCloud)))
 	if deleting {
 		return r.releaseWhenUnused(ctx, fake)
 	}
-	return lookup.CheckAddressPools(ctx, r.Client, fake)
+	if err := r.reclaimExcess(ctx, fake); err != nil {
+		return err
+	}
+	offer := lookup.Cloud{FakeCloud: fake, Catalog: cloud.CatalogOf(fake)}
+	return cmp.Or(lookup.CheckAddressPools(ctx, r.Client, fake), offer.CheckLabels(), offer.CheckCapacity())
 }
 
-func (r *Reconciler) startControllers(ctx context.Context, name string) error {
-	started, err := r.Clouds.Start(r.lifetime, name)
+func (r *Reconciler) startControllers(ctx context.Context, fake *v1alpha1.FakeCloud) error {
+	started, err := r.Clouds.Run(r.lifetime, fake)
 	if started {
-		r.nodes.Ring(0, index.Requests(ctx, r.Client, &corev1.NodeList{}, index.InCloud(name))...)
 		r.services.Ring(0, index.Requests(ctx, r.Client, &corev1.ServiceList{})...)
 	}
 	return err
@@ -107,9 +118,9 @@ func (r *Reconciler) startControllers(ctx context.Context, name string) error {
 func (r *Reconciler) releaseWhenUnused(ctx context.Context, fake *v1alpha1.FakeCloud) error {
 	nodes := len(index.Requests(ctx, r.Client, &corev1.NodeList{}, index.InCloud(fake.Name)))
 	services := r.Clouds.Services(fake.Name)
-	if fake.Status.Instances > 0 || fake.Status.Balancers > 0 || nodes > 0 || services > 0 {
-		return outcome.Stalled(v1alpha1.ReasonInUse, "deletion waits for %d instances, %d nodes, %d balancers and %d Services to go",
-			fake.Status.Instances, nodes, fake.Status.Balancers, services).Recheck(countDelay)
+	if fake.Status.Instances > 0 || fake.Status.Balancers > 0 || fake.Status.Disks > 0 || nodes > 0 || services > 0 {
+		return outcome.Stalled(v1alpha1.ReasonInUse, "deletion waits for %d instances, %d nodes, %d balancers, %d disks and %d Services to go",
+			fake.Status.Instances, nodes, fake.Status.Balancers, fake.Status.Disks, services).Recheck(countDelay)
 	}
 	return r.SetFinalizer(ctx, fake, false)
 }

@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 	"net/netip"
-	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	servicehelpers "k8s.io/cloud-provider/service/helpers"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
@@ -30,10 +30,18 @@ func (r *serviceRouter) setup(mgr ctrl.Manager) error {
 	allServices := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
 		return index.Requests(ctx, r.Client, &corev1.ServiceList{})
 	})
+	// The service controller would otherwise learn only at its next retry that a balancer has come up.
+	nudge := handler.Funcs{UpdateFunc: func(_ context.Context, e event.UpdateEvent, _ enqueue.Queue) {
+		old, next := e.ObjectOld.(*v1alpha1.FakeBalancer), e.ObjectNew.(*v1alpha1.FakeBalancer)
+		if meta.IsStatusConditionFalse(old.Status.Conditions, v1alpha1.ConditionReady) && meta.IsStatusConditionTrue(next.Status.Conditions, v1alpha1.ConditionReady) {
+			r.Clouds.Nudge(next.Spec.Cloud, client.ObjectKey{Namespace: next.Namespace, Name: next.Spec.Service})
+		}
+	}}
 	return ctrl.NewControllerManagedBy(mgr).Named("cloud-services").
 		For(&corev1.Service{}).
 		Owns(&v1alpha1.FakeBalancer{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&v1alpha1.FakeCloud{}, allServices, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&v1alpha1.FakeBalancer{}, nudge).
 		WatchesRawSource(&r.services).
 		WithOptions(enqueue.Workers(1)).
 		Complete(r)
@@ -45,13 +53,11 @@ func (r *serviceRouter) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	if service != nil {
 		name, err = r.cloudOf(ctx, service)
 	}
-	if refusal, ok := errors.AsType[*outcome.NotReady](err); ok {
-		r.Events.Eventf(service, nil, corev1.EventTypeWarning, refusal.Reason, "ChooseCloud", "%s", refusal.Message)
-	} else if err != nil {
+	if _, refused := errors.AsType[*outcome.NotReady](err); err != nil && !refused {
 		return ctrl.Result{}, err
 	}
 	r.Clouds.ShowService(req.NamespacedName, service, name)
-	return ctrl.Result{}, nil
+	return r.Warn(service, "ChooseCloud", err)
 }
 
 // cloudOf returns the cloud that is to see a Service, or "". A Service stays with its
@@ -68,9 +74,18 @@ func (r *serviceRouter) cloudOf(ctx context.Context, service *corev1.Service) (s
 	wanted := r.Clouds.Boundary.WantsBalancer(service)
 	finalizing := servicehelpers.HasLBFinalizer(service)
 	switch {
+	case service.Spec.Type == corev1.ServiceTypeLoadBalancer && !wanted:
+		// It has passed to another class by way of another type, unless a test's own controller made the balancer.
+		if balancer != nil && balancer.Spec.NodeNames == nil {
+			err = r.Client.Delete(ctx, balancer, client.Preconditions{UID: &balancer.UID})
+		}
+		return "", client.IgnoreNotFound(err)
 	case current != "" && (wanted || finalizing || balancer != nil):
 		if asked := service.Annotations[v1alpha1.AnnotationCloud]; asked != "" && asked != current {
 			return current, outcome.Stalled("CloudFixed", "the balancer stays in cloud %s; to move it to %s, create the Service again", current, asked)
+		}
+		if home, err := lookup.FindCloud(ctx, r.Client, current); err == nil {
+			return current, home.CheckBalances()
 		}
 		return current, nil
 	case wanted, finalizing && r.Clouds.Boundary.Dedicated && service.Spec.LoadBalancerClass == nil:
@@ -80,45 +95,19 @@ func (r *serviceRouter) cloudOf(ctx context.Context, service *corev1.Service) (s
 	}
 }
 
-// choose takes the first of: the cloud that the Service names, the one that offers
-// the address that it asks for, the only one, and the one named default.
+// choose prefers the cloud that offers the address which the Service asks for.
 func (r *serviceRouter) choose(ctx context.Context, service *corev1.Service) (string, error) {
-	if name := service.Annotations[v1alpha1.AnnotationCloud]; name != "" {
-		if _, err := lookup.FindCloud(ctx, r.Client, name); err != nil {
-			return "", err
-		}
-		return name, nil
+	asked, _ := netip.ParseAddr(service.Spec.LoadBalancerIP)
+	home, err := lookup.ChooseCloud(ctx, r.Client, service, lookup.Cloud.Balances, func(c lookup.Cloud) bool { return c.Offers(asked) })
+	if err == nil {
+		err = home.CheckBalances()
 	}
-	var clouds v1alpha1.FakeCloudList
-	if err := r.Client.List(ctx, &clouds, client.UnsafeDisableDeepCopy); err != nil {
+	// A cloud that is being deleted still cleans up.
+	if err == nil && !servicehelpers.HasLBFinalizer(service) {
+		err = home.Open()
+	}
+	if err != nil {
 		return "", err
 	}
-	asked, _ := netip.ParseAddr(service.Spec.LoadBalancerIP)
-	var names, offering []string
-	for i := range clouds.Items {
-		candidate := &clouds.Items[i]
-		// A cloud that is being deleted still cleans up.
-		if candidate.DeletionTimestamp != nil && !servicehelpers.HasLBFinalizer(service) {
-			continue
-		}
-		names = append(names, candidate.Name)
-		if cloud.CatalogOf(candidate).Offers(asked) {
-			offering = append(offering, candidate.Name)
-		}
-	}
-	if len(offering) > 0 {
-		names = offering
-	}
-	slices.Sort(names)
-	switch {
-	case len(names) == 0:
-		return "", outcome.Stalled(v1alpha1.ReasonCloudNotFound, "there is no FakeCloud to make a balancer in")
-	case len(names) == 1:
-		return names[0], nil
-	case slices.Contains(names, v1alpha1.DefaultName):
-		return v1alpha1.DefaultName, nil
-	default:
-		return "", outcome.Stalled(v1alpha1.ReasonCloudAmbiguous, "there are %d clouds (%.500s); name one in the annotation %s",
-			len(names), strings.Join(names, ", "), v1alpha1.AnnotationCloud)
-	}
+	return home.Name, nil
 }

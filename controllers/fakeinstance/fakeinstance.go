@@ -3,11 +3,12 @@
 package fakeinstance
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,12 +19,13 @@ import (
 	"github.com/backlot-testbed/backlot/controllers/internal/lookup"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/internal/enqueue"
+	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
-	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
+	"github.com/backlot-testbed/backlot/internal/quota"
 )
 
-// +kubebuilder:rbac:groups=backlot.test,resources=fakeinstances,verbs=get;list;watch
+// +kubebuilder:rbac:groups=backlot.test,resources=fakeinstances,verbs=get;list;watch;delete
 // +kubebuilder:rbac:groups=backlot.test,resources=fakeinstances/status,verbs=update
 
 // Reconciler reconciles FakeInstances.
@@ -32,6 +34,11 @@ type Reconciler struct {
 	// Live reads past the cache.
 	Live    client.Reader
 	Kubelet *kubelet.Kubelet
+	Usage   *cloud.Usage
+
+	bell enqueue.Bell
+	// placing keeps two machines from taking the last place in a group.
+	placing sync.Mutex
 }
 
 // SetupWithManager registers the reconciler.
@@ -43,6 +50,7 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 		For(&v1alpha1.FakeInstance{}).
 		Watches(&corev1.Node{}, &handler.EnqueueRequestForObject{}).
 		Watches(&v1alpha1.FakeCloud{}, instancesOfCloud, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		WatchesRawSource(&r.bell).
 		WithOptions(enqueue.Workers(16)).
 		Complete(r)
 }
@@ -50,31 +58,43 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 // Reconcile implements reconcile.Reconciler. A deleted instance needs nothing: its
 // Node stops being ready, and the cloud's lifecycle controller removes it.
 func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	ledger, err := r.Usage.Ledger(ctx)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
 	var instance v1alpha1.FakeInstance
 	if err := r.Client.Get(ctx, req.NamespacedName, &instance); err != nil || instance.DeletionTimestamp != nil {
+		if apierrors.IsNotFound(err) {
+			ledger.Release(cloud.HolderOf[v1alpha1.FakeInstance](req.NamespacedName))
+		}
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	before := instance.DeepCopy()
-	return r.Report(ctx, before, &instance, r.sync(ctx, &instance))
+	return r.Report(ctx, before, &instance, r.sync(ctx, ledger, &instance))
 }
 
-func (r *Reconciler) sync(ctx context.Context, instance *v1alpha1.FakeInstance) error {
-	cloud, err := lookup.FindCloud(ctx, r.Client, instance.Spec.Cloud)
+func (r *Reconciler) sync(ctx context.Context, ledger *quota.Ledger, instance *v1alpha1.FakeInstance) error {
+	home, err := lookup.FindCloud(ctx, r.Client, instance.Spec.Cloud)
 	if err != nil {
 		return err
 	}
-	if instance.Status.ProviderID == "" {
-		// The launch is stored before the Node exists, since the cloud is then asked about it.
-		if err := r.launch(ctx, cloud, instance); err != nil {
-			return err
-		}
-		return outcome.Waiting(v1alpha1.ReasonInitializing, "the machine is starting")
+	if instance.Status.ProviderID != "" {
+		ledger.Hold(cloud.InstanceHolding(instance))
+	} else if err := r.launch(ctx, ledger, home, instance); err != nil {
+		return err
 	}
-	if instance.Spec.PowerState == v1alpha1.PowerStopped {
-		instance.Status.Registered = false
-		return outcome.Waiting(v1alpha1.ReasonStopped, "the machine is stopped")
+	err = r.run(ctx, home, instance)
+	if waiting, ok := errors.AsType[*outcome.NotReady](err); instance.Spec.Reclaim && (ok || err == nil) {
+		return r.reclaim(ctx, home, instance, waiting)
 	}
-	node, err := r.ensureNode(ctx, cloud, instance)
+	return err
+}
+
+func (r *Reconciler) run(ctx context.Context, home lookup.Cloud, instance *v1alpha1.FakeInstance) error {
+	if err := r.power(home, instance); err != nil {
+		return err
+	}
+	node, err := r.ensureNode(ctx, home, instance)
 	if err != nil {
 		return err
 	}
@@ -85,64 +105,4 @@ func (r *Reconciler) sync(ctx context.Context, instance *v1alpha1.FakeInstance) 
 		return outcome.Waiting(v1alpha1.ReasonInitializing, "the node is not ready, or has start-up taints")
 	}
 	return nil
-}
-
-func (r *Reconciler) launch(ctx context.Context, cloud lookup.Cloud, instance *v1alpha1.FakeInstance) error {
-	zone := cmp.Or(instance.Spec.Zone, cloud.Zones[0])
-	instanceType, err := cloud.FindInstanceType(instance.Spec.InstanceType)
-	if err := cmp.Or(cloud.Open(), cloud.CheckZones(zone), err); err != nil {
-		return err
-	}
-	if err := lookup.CheckMachine(instance.Spec.NodeTemplate, cloud.Capacity(instanceType, instance.Spec.Capacity)); err != nil {
-		return err
-	}
-	// The name is the key of the address too, so a Node that has it must go first.
-	if _, err := r.ownNode(ctx, r.Client, instance); err != nil {
-		return err
-	}
-	books, err := r.Kubelet.Network.Books(ctx)
-	if err != nil {
-		return err
-	}
-	status := &instance.Status
-	if status.Addresses, err = books.AddressMachine(instance.Name); err != nil {
-		return err
-	}
-	status.ProviderID, status.Zone, status.InstanceType = ownership.ProviderID(instance), zone, instanceType
-	return nil
-}
-
-func (r *Reconciler) ensureNode(ctx context.Context, cloud lookup.Cloud, instance *v1alpha1.FakeInstance) (*corev1.Node, error) {
-	node, err := r.ownNode(ctx, r.Client, instance)
-	if node == nil && err == nil && instance.Status.Registered {
-		if node, err = r.ownNode(ctx, r.Live, instance); node == nil && err == nil {
-			err = outcome.Stalled(v1alpha1.ReasonNodeDeleted, "the node was deleted; stop and start the machine to register it again")
-		}
-	}
-	if node == nil && err == nil {
-		labels := map[string]string{v1alpha1.LabelCloud: cloud.Name}
-		if pool, ok := instance.Labels[v1alpha1.LabelPool]; ok {
-			labels[v1alpha1.LabelPool] = pool
-		}
-		node, err = r.Kubelet.Register(ctx, kubelet.Machine{
-			Meta:           metav1.ObjectMeta{Name: instance.Name, Labels: labels},
-			ProviderID:     instance.Status.ProviderID,
-			Template:       instance.Spec.NodeTemplate,
-			Capacity:       cloud.Capacity(instance.Status.InstanceType, instance.Spec.Capacity),
-			CloudAddresses: instance.Status.Addresses,
-		})
-	}
-	if err == nil {
-		instance.Status.Registered = true
-	}
-	return node, err
-}
-
-// ownNode returns the instance's Node, nil if the name is free, or an error if another Node has it.
-func (r *Reconciler) ownNode(ctx context.Context, reader client.Reader, instance *v1alpha1.FakeInstance) (*corev1.Node, error) {
-	node, err := index.Peek[corev1.Node](ctx, reader, client.ObjectKey{Name: instance.Name})
-	if node != nil && node.Spec.ProviderID != ownership.ProviderID(instance) {
-		return nil, outcome.Stalled(v1alpha1.ReasonNodeNameTaken, "another machine's node is named %s", instance.Name)
-	}
-	return node, err
 }

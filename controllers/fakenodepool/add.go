@@ -70,12 +70,10 @@ func (r *Reconciler) nameTaken(ctx context.Context, name string) (bool, error) {
 
 func (r *Reconciler) add(ctx context.Context, pool *v1alpha1.FakeNodePool, shape shape, n newcomer) error {
 	meta := metav1.ObjectMeta{
-		Name:        n.name,
-		Labels:      map[string]string{v1alpha1.LabelPool: pool.Name},
-		Annotations: map[string]string{v1alpha1.AnnotationShape: shape.id},
-		OwnerReferences: []metav1.OwnerReference{{
-			APIVersion: v1alpha1.GroupVersion.String(), Kind: "FakeNodePool", Name: pool.Name, UID: pool.UID, Controller: new(true),
-		}},
+		Name:            n.name,
+		Labels:          map[string]string{v1alpha1.LabelPool: pool.Name},
+		Annotations:     map[string]string{v1alpha1.AnnotationShape: shape.id},
+		OwnerReferences: []metav1.OwnerReference{ownership.Reference("FakeNodePool", pool)},
 	}
 	template := *pool.Spec.NodeTemplate.DeepCopy()
 	if pool.Spec.Cloud != "" {

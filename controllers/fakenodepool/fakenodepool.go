@@ -46,6 +46,9 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 	poolsOfCloud := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cloud client.Object) []ctrl.Request {
 		return index.Requests(ctx, r.Client, &v1alpha1.FakeNodePoolList{}, index.InCloud(cloud.GetName()))
 	})
+	if err := (&scaler{r}).setup(mgr); err != nil {
+		return err
+	}
 	return ctrl.NewControllerManagedBy(mgr).
 		For(&v1alpha1.FakeNodePool{}).
 		Watches(&v1alpha1.FakeInstance{}, poolOfMember).

@@ -1,9 +1,12 @@
 package fakenodepool
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +31,50 @@ type member struct {
 	inService bool
 	// draining members can still be taken back. lost ones are deleted, or have no Node for good.
 	draining, lost bool
+	// refusal is why the cloud has not launched the machine, if it lacks room.
+	refusal *metav1.Condition
+	// emptySince is zero unless the autoscaler has seen the Node without work.
+	emptySince time.Time
+}
+
+// worth ranks a member for staying in a pool that shrinks.
+type worth int
+
+const (
+	worthNone worth = iota
+	worthRefused
+	worthIdle
+	worthStarting
+	worthServing
+)
+
+// worth counts a Node that someone has cordoned as idle, so that an outside autoscaler can choose which goes.
+func (m member) worth() worth {
+	switch {
+	case m.draining:
+		return worthNone
+	case m.refusal != nil:
+		return worthRefused
+	case !m.emptySince.IsZero() || m.node != nil && m.node.Spec.Unschedulable:
+		return worthIdle
+	case !m.inService:
+		return worthStarting
+	default:
+		return worthServing
+	}
+}
+
+// byWorth puts first the members that are the last to go.
+func byWorth(a, b member) int {
+	return cmp.Or(cmp.Compare(b.worth(), a.worth()), cmp.Compare(b.idleRank(), a.idleRank()), cmp.Compare(a.number, b.number))
+}
+
+// idleRank is lowest for the Node that has been empty the longest.
+func (m member) idleRank() int64 {
+	if m.emptySince.IsZero() {
+		return math.MaxInt64
+	}
+	return m.emptySince.UnixNano()
 }
 
 // object returns what the pool made.
@@ -76,9 +123,19 @@ func describe(m member) member {
 	m.draining = m.node != nil && m.node.Annotations[v1alpha1.AnnotationDrainingSince] != ""
 	m.inService = m.node != nil && lookup.NodeInService(m.node) && !m.draining
 	m.lost = object.GetDeletionTimestamp() != nil
-	if m.instance != nil {
-		ready := m.instance.Status.ReadyAt(m.instance.Generation)
-		m.lost = m.lost || ready != nil && (ready.Reason == v1alpha1.ReasonNodeDeleted || ready.Reason == v1alpha1.ReasonNodeNameTaken)
+	if m.node != nil && metav1.HasAnnotation(m.node.ObjectMeta, v1alpha1.AnnotationEmptySince) {
+		m.emptySince, _ = time.Parse(time.RFC3339Nano, m.node.Annotations[v1alpha1.AnnotationEmptySince])
+	}
+	if m.instance == nil {
+		return m
+	}
+	if ready := m.instance.Status.ReadyAt(m.instance.Generation); ready != nil {
+		switch ready.Reason {
+		case v1alpha1.ReasonNodeDeleted, v1alpha1.ReasonNodeNameTaken:
+			m.lost = true
+		case v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonNoCapacity:
+			m.refusal = ready
+		}
 	}
 	return m
 }

@@ -3,6 +3,8 @@ package fakenodepool
 import (
 	"cmp"
 	"slices"
+
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
 )
 
 // plan is what to do about a pool's members now.
@@ -14,15 +16,13 @@ type plan struct {
 	outdated int
 }
 
-// planChanges spreads the wanted machines evenly over the zones. A member that does
-// not fit the shape or the spread goes only when its replacement is in service, and
-// at most a quarter of the pool is being replaced at a time.
+// planChanges spreads the wanted machines over the zones. A member that does not fit
+// the shape or the spread goes only when its replacement is in service, and at most
+// a quarter of the pool is being replaced at a time.
 func planChanges(replicas int, shape shape, members []member) plan {
 	var p plan
-	slices.SortFunc(members, func(a, b member) int {
-		return cmp.Or(trueFirst(a.inService, b.inService), trueFirst(!a.draining, !b.draining), cmp.Compare(a.number, b.number))
-	})
-	fitting, staying := map[string][]member{}, map[string]int{}
+	slices.SortFunc(members, byWorth)
+	fitting := map[string][]member{}
 	var surplus []member
 	for _, m := range members {
 		switch {
@@ -30,23 +30,14 @@ func planChanges(replicas int, shape shape, members []member) plan {
 			p.remove = append(p.remove, m)
 		case m.shape == shape.id && slices.Contains(shape.zones, m.zone):
 			fitting[m.zone] = append(fitting[m.zone], m)
-			if !m.draining {
-				staying[m.zone]++
-			}
 		default:
 			surplus = append(surplus, m)
 		}
 	}
 
-	// The remainder goes to the zones that have the most, so that as few as possible move.
-	zones := slices.Clone(shape.zones)
-	slices.SortStableFunc(zones, func(a, b string) int {
-		return cmp.Or(cmp.Compare(staying[b], staying[a]), cmp.Compare(len(fitting[b]), len(fitting[a])))
-	})
 	var missing []string
 	inService := 0
-	for place := range replicas {
-		zone := zones[place%len(zones)]
+	for _, zone := range places(replicas, shape, fitting) {
 		if len(fitting[zone]) == 0 {
 			missing = append(missing, zone)
 			continue
@@ -56,10 +47,11 @@ func planChanges(replicas int, shape shape, members []member) plan {
 		}
 		p.keep, fitting[zone] = append(p.keep, fitting[zone][0]), fitting[zone][1:]
 	}
-	for _, zone := range zones {
+	for _, zone := range shape.zones {
 		surplus = append(surplus, fitting[zone]...)
 	}
 
+	overQuota := slices.ContainsFunc(p.keep, func(m member) bool { return m.refusal != nil && m.refusal.Reason == v1alpha1.ReasonQuotaExceeded })
 	room := replicas + max(replicas/4, 1) - len(p.keep) - len(p.remove)
 	for _, m := range surplus {
 		if m.inService && inService+p.outdated < replicas {
@@ -72,17 +64,34 @@ func planChanges(replicas int, shape shape, members []member) plan {
 	if p.outdated > 0 {
 		missing = missing[:min(len(missing), max(room-len(surplus), 0))]
 	}
+	// With no quota for one machine more, a pool that is at full strength gives up one to make room.
+	if last := len(p.keep) - 1; overQuota && p.outdated > 0 && inService+p.outdated == replicas && len(p.remove) == 0 {
+		p.keep, p.remove = p.keep[:last], p.keep[last:]
+		p.outdated--
+	}
 	p.add = missing
 	return p
 }
 
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
+// places returns the zone of each wanted machine: as the autoscaler says, or else evenly.
+func places(replicas int, shape shape, fitting map[string][]member) (zones []string) {
+	if shape.sizes != nil {
+		for _, zone := range shape.zones {
+			zones = append(zones, slices.Repeat([]string{zone}, shape.sizes[zone])...)
+		}
+		return zones
 	}
+	// The remainder goes to the zones whose next member is worth the most, so that as few as possible move.
+	next := func(zone string) worth {
+		if each := replicas / len(shape.zones); each < len(fitting[zone]) {
+			return fitting[zone][each].worth()
+		}
+		return worthNone - 1
+	}
+	order := slices.Clone(shape.zones)
+	slices.SortStableFunc(order, func(a, b string) int { return cmp.Compare(next(b), next(a)) })
+	for place := range replicas {
+		zones = append(zones, order[place%len(order)])
+	}
+	return zones
 }

@@ -81,23 +81,31 @@ func (r *Reconciler) drain(ctx context.Context, node *corev1.Node) (empty bool, 
 	}
 	since, _ := time.Parse(time.RFC3339, node.Annotations[v1alpha1.AnnotationDrainingSince])
 	empty = true
+	// A disk that is still in use when its Node goes would be stuck there for six minutes.
+	unmounting := len(node.Status.VolumesInUse) > 0
 	for i := range pods.Items {
 		if pod := &pods.Items[i]; holdsDrain(pod, since) {
 			empty = false
 			if evictErr := r.evict(ctx, pod); err == nil {
 				err = evictErr
 			}
+		} else if !lifecycle.Terminal(pod.Status.Phase) && len(claimsOf(pod)) > 0 {
+			unmounting = false
 		}
 	}
-	return empty, err
+	return empty && !unmounting, err
 }
 
 // holdsDrain leaves out the pods that would come back as fast as they are evicted.
 func holdsDrain(pod *corev1.Pod, since time.Time) bool {
+	return isWork(pod) && !pod.CreationTimestamp.After(since)
+}
+
+// isWork reports whether a pod runs, and is not one that every Node has.
+func isWork(pod *corev1.Pod) bool {
 	owner := metav1.GetControllerOfNoCopy(pod)
 	_, mirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
-	return !lifecycle.Terminal(pod.Status.Phase) && !mirror && (owner == nil || owner.Kind != "DaemonSet") &&
-		!pod.CreationTimestamp.After(since)
+	return !lifecycle.Terminal(pod.Status.Phase) && !mirror && (owner == nil || owner.Kind != "DaemonSet")
 }
 
 func (r *Reconciler) evict(ctx context.Context, pod *corev1.Pod) error {

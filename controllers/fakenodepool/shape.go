@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/controllers/internal/lookup"
@@ -17,6 +18,8 @@ type shape struct {
 	id string
 	// zones holds one empty name for a pool without zones.
 	zones []string
+	// sizes holds the machines of each zone, where the autoscaler has chosen them.
+	sizes zoneSizes
 	// closed is why no machine can be added, if so.
 	closed error
 }
@@ -38,12 +41,38 @@ func (r *Reconciler) resolveShape(ctx context.Context, pool *v1alpha1.FakeNodePo
 			return shape{}, err
 		}
 		_, err = cloud.FindInstanceType(spec.InstanceType)
-		s.closed = cmp.Or(err, cloud.CheckZones(spec.Zones...), cloud.Open())
+		s.closed = cmp.Or(err, cloud.CheckZones(spec.Zones...), cloud.Open(), cloud.CheckLabels())
 		defaultZones, capacity = cloud.Zones, cloud.Capacity(spec.InstanceType, spec.Capacity)
 	}
 	s.closed = cmp.Or(s.closed, lookup.CheckMachine(spec.NodeTemplate, capacity))
 	if len(s.zones) == 0 {
 		s.zones = defaultZones
 	}
+	if spec.Autoscaling != nil && json.Unmarshal([]byte(pool.Annotations[v1alpha1.AnnotationZoneSizes]), &s.sizes) == nil {
+		s.sizes = s.sizes.fitted(s.zones, int(*spec.Replicas))
+	} else {
+		s.sizes = nil
+	}
 	return s, nil
+}
+
+// zoneSizes holds a number of machines for each zone.
+type zoneSizes map[string]int
+
+// fitted returns sizes for these zones that add up to total. The smallest zones grow, and the largest shrink.
+func (s zoneSizes) fitted(zones []string, total int) zoneSizes {
+	fitted := zoneSizes{}
+	missing := total
+	for _, zone := range zones {
+		fitted[zone] = min(max(s[zone], 0), total)
+		missing -= fitted[zone]
+	}
+	bySize := func(a, b string) int { return cmp.Compare(fitted[a], fitted[b]) }
+	for ; missing > 0; missing-- {
+		fitted[slices.MinFunc(zones, bySize)]++
+	}
+	for ; missing < 0; missing++ {
+		fitted[slices.MaxFunc(zones, bySize)]--
+	}
+	return fitted
 }

@@ -1,6 +1,10 @@
 package fakenodepool
 
 import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
@@ -18,9 +22,12 @@ func count(pool *v1alpha1.FakeNodePool, members []member) {
 // summarize returns nil only if the plan had nothing left to do.
 func summarize(pool *v1alpha1.FakeNodePool, plan plan) error {
 	settled := 0
+	var refusal *metav1.Condition
 	for _, m := range plan.keep {
 		if m.inService && kubelet.Declares(m.node, pool.Spec.NodeTemplate) {
 			settled++
+		} else if m.refusal != nil {
+			refusal = cmp.Or(refusal, m.refusal)
 		} else if m.instance != nil {
 			if ready := m.instance.Status.ReadyAt(m.instance.Generation); ready != nil && ready.Reason == v1alpha1.ReasonRequestRefused {
 				return outcome.Stalled(ready.Reason, "%s", ready.Message)
@@ -28,6 +35,8 @@ func summarize(pool *v1alpha1.FakeNodePool, plan plan) error {
 		}
 	}
 	switch wanted := int(*pool.Spec.Replicas); {
+	case refusal != nil && len(plan.remove) == 0:
+		return outcome.Stalled(refusal.Reason, "%d of %d nodes are ready; %s", settled, wanted, refusal.Message)
 	case plan.outdated > 0:
 		return outcome.Waiting(v1alpha1.ReasonScaling, "%d nodes are still to be replaced", plan.outdated)
 	case len(plan.remove) > 0:

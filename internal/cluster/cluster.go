@@ -11,11 +11,13 @@ import (
 
 	"github.com/go-logr/logr"
 	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
 	"github.com/backlot-testbed/backlot/internal/control"
 	"github.com/backlot-testbed/backlot/internal/controlplane"
+	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
 	"github.com/backlot-testbed/backlot/internal/folder"
 	"github.com/backlot-testbed/backlot/internal/logging"
 	"github.com/backlot-testbed/backlot/internal/operator"
@@ -130,7 +132,9 @@ func populate(ctx context.Context, dir *folder.Folder, controllers *operator.Ope
 
 // startLogging sends all logs to the folder, and leaves the terminal only a dying word.
 func startLogging(dir folder.Path) (*zap.Logger, logr.Logger, error) {
-	logger := logging.Without(logging.New(logging.File(dir.Log())), controlplane.IsFalseAlarm)
+	logger := logging.Without(logging.New(logging.File(dir.Log())), func(entry zapcore.Entry) bool {
+		return controlplane.IsFalseAlarm(entry) || cloud.IsChatter(entry)
+	})
 	log := logging.Install(logger)
 	log.Info("Starting", "version", Version(), "pid", os.Getpid())
 	klog.OsExit = func(code int) {

@@ -24,7 +24,7 @@ func (cp *ControlPlane) apiServerOptions() (*options.ServerRunOptions, error) {
 		"etcd-servers":                   storeURL,
 		"advertise-address":              ipam.APIServer.String(),
 		"external-hostname":              "127.0.0.1",
-		"service-cluster-ip-range":       ipam.Services.String(),
+		"service-cluster-ip-range":       ipam.Services.String() + "," + ipam.Services6.String(),
 		"allow-privileged":               "true",
 		"max-requests-inflight":          "2000",
 		"max-mutating-requests-inflight": "1000",

@@ -27,7 +27,7 @@ func guardedEgress() *egressselector.EgressSelector {
 
 // refuseSimulated sees an address after its name is resolved, and before anything is sent.
 func refuseSimulated(_, address string, _ syscall.RawConn) error {
-	if target, err := netip.ParseAddrPort(address); err == nil && ipam.Simulated.Contains(target.Addr().Unmap()) {
+	if target, err := netip.ParseAddrPort(address); err == nil && ipam.Simulated(target.Addr()) {
 		return fmt.Errorf("%s is a simulated address, which Backlot does not dial", address)
 	}
 	return nil

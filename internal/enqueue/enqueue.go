@@ -13,11 +13,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+// Queue is a controller's queue.
+type Queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Batched wakes the mapped objects after a delay, so that a burst of events costs one reconcile.
 func Batched(delay time.Duration, mapper handler.MapFunc) handler.EventHandler {
-	add := func(ctx context.Context, q queue, objects ...client.Object) {
+	add := func(ctx context.Context, q Queue, objects ...client.Object) {
 		for _, object := range objects {
 			for _, request := range mapper(ctx, object) {
 				q.AddAfter(request, delay)
@@ -25,9 +26,9 @@ func Batched(delay time.Duration, mapper handler.MapFunc) handler.EventHandler {
 		}
 	}
 	return handler.Funcs{
-		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) { add(ctx, q, e.Object) },
-		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) { add(ctx, q, e.ObjectOld, e.ObjectNew) },
-		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { add(ctx, q, e.Object) },
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, q Queue) { add(ctx, q, e.Object) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q Queue) { add(ctx, q, e.ObjectOld, e.ObjectNew) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q Queue) { add(ctx, q, e.Object) },
 	}
 }
 
@@ -43,15 +44,21 @@ func Named(name string) []reconcile.Request {
 // dropped, since the controller then looks at everything anyway.
 type Bell struct {
 	mu    sync.Mutex
-	queue queue
+	queue Queue
 }
 
 // Start implements source.Source.
-func (b *Bell) Start(_ context.Context, q queue) error {
+func (b *Bell) Start(_ context.Context, q Queue) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.queue = q
 	return nil
+}
+
+// Ringer returns a function that wakes an object at once.
+func (b *Bell) Ringer(object client.Object) func() {
+	request := reconcile.Request{NamespacedName: client.ObjectKeyFromObject(object)}
+	return func() { b.Ring(0, request) }
 }
 
 // Ring wakes the objects after a delay.

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
 	watchtools "k8s.io/client-go/tools/watch"
@@ -29,16 +30,21 @@ const (
 )
 
 // driver uses only what both simulators understand.
-type driver struct{ core *corev1client.CoreV1Client }
+type driver struct {
+	config *rest.Config
+	core   *corev1client.CoreV1Client
+}
 
 func newDriver(dir string) (driver, error) {
 	config, err := clientcmd.BuildConfigFromFlags("", filepath.Join(dir, "kubeconfig"))
 	if err != nil {
 		return driver{}, err
 	}
-	config.QPS, config.ContentType = -1, runtime.ContentTypeProtobuf
-	core, err := corev1client.NewForConfig(config)
-	return driver{core}, err
+	config.QPS = -1
+	binary := rest.CopyConfig(config)
+	binary.ContentType = runtime.ContentTypeProtobuf
+	core, err := corev1client.NewForConfig(binary)
+	return driver{config, core}, err
 }
 
 func (d driver) pods() corev1client.PodInterface { return d.core.Pods(metav1.NamespaceDefault) }

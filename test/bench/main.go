@@ -17,7 +17,19 @@ func main() {
 	peers := flag.String("kwok", "", "a directory with kwokctl, kwok, kubectl, etcd and Kubernetes' components; empty to leave KWOK out")
 	runs := flag.Int("runs", 5, "runs of each simulator")
 	pods := flag.Int("pods", 0, "after the start, also time this many pods that name their node")
+	cloud := flag.Int("cloud", 0, "after the start, instead time a cloud of this many nodes and as many balancers; not with -kwok")
 	flag.Parse()
+
+	var work workload
+	switch {
+	case *cloud > 0 && (*peers != "" || *pods > 0):
+		fmt.Fprintln(os.Stderr, "-cloud goes with neither -kwok nor -pods")
+		os.Exit(2)
+	case *cloud > 0:
+		work = func(ctx context.Context, d driver) ([]timing, error) { return d.cloudWork(ctx, *cloud) }
+	case *pods > 0:
+		work = func(ctx context.Context, d driver) ([]timing, error) { return d.manyPods(ctx, *pods) }
+	}
 
 	simulators := []simulator{backlotSimulator(*backlot)}
 	if *peers != "" {
@@ -26,7 +38,7 @@ func main() {
 		simulators = append(simulators, kwokSimulator(*peers))
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := compare(ctx, simulators, *runs, *pods)
+	err := compare(ctx, simulators, *runs, work)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -40,13 +52,16 @@ type timing struct {
 	took time.Duration
 }
 
+// workload is what is timed after the start.
+type workload func(context.Context, driver) ([]timing, error)
+
 // compare runs the simulators in turn, so that a change in the machine's load hits them alike.
-func compare(ctx context.Context, simulators []simulator, runs, pods int) error {
+func compare(ctx context.Context, simulators []simulator, runs int, work workload) error {
 	var works []string
 	samples := map[[2]string][]time.Duration{}
 	for range runs {
 		for _, s := range simulators {
-			timings, err := measure(ctx, s, pods)
+			timings, err := measure(ctx, s, work)
 			if err != nil {
 				return fmt.Errorf("%s: %w", s.name, err)
 			}
@@ -76,7 +91,7 @@ func compare(ctx context.Context, simulators []simulator, runs, pods int) error 
 	return nil
 }
 
-func measure(ctx context.Context, s simulator, pods int) (timings []timing, err error) {
+func measure(ctx context.Context, s simulator, work workload) (timings []timing, err error) {
 	dir, err := os.MkdirTemp("", "backlot-bench-")
 	if err != nil {
 		return nil, err
@@ -91,9 +106,9 @@ func measure(ctx context.Context, s simulator, pods int) (timings []timing, err 
 		err = d.firstPod(ctx)
 	}
 	timings = []timing{{"Start to first Ready pod", time.Since(began)}}
-	if err != nil || pods == 0 {
+	if err != nil || work == nil {
 		return timings, err
 	}
-	more, err := d.manyPods(ctx, pods)
+	more, err := work(ctx, d)
 	return append(timings, more...), err
 }

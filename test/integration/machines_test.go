@@ -163,7 +163,7 @@ spec:
  spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], csi: {driver: disks.example.com, volumeHandle: d1}}}
 ---
 {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: disk},
- spec: {volumeName: disk, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+ spec: {volumeName: disk, storageClassName: "", accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
 `)).To(Succeed())
 		node, pod := fixture.Node("stateful-0"), podOn("stateful-0", "stateful")
 		pod.Spec.Volumes = []corev1.Volume{{Name: "disk", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "disk"}}}}

@@ -108,7 +108,7 @@ func TestInASharedClusterOnlyBacklotsOwnIsTouched(t *testing.T) {
 	w.ready(testbed.Cloud("sky"), pool, service, pod)
 	w.Expect(fixture.Node("fake-0")).To(w.Match(haveTaint(v1alpha1.TaintFake), HaveField("Spec.PodCIDR", BeEmpty()),
 		HaveField("Labels", HaveKey(corev1.LabelNodeExcludeBalancers))))
-	w.Eventually(balancerOf(service)).Should(w.Match(HaveField("Status.Backends", BeEquivalentTo(2))))
+	w.Eventually(balancerOf(service)).Should(w.Match(HaveField("Status.Backends", HaveValue(BeEquivalentTo(2)))))
 
 	// The lifecycle controller passes over all its nodes to delete this one.
 	w.delete(testbed.Instance("fake-0").Object())

@@ -20,7 +20,7 @@ spec:
     - jsonPath: .spec.cloud
       name: Cloud
       type: string
-    - jsonPath: .metadata.ownerReferences[?(@.kind=="Service")].name
+    - jsonPath: .spec.service
       name: Service
       type: string
     - jsonPath: .status.address
@@ -29,9 +29,9 @@ spec:
     - jsonPath: .status.ports
       name: Ports
       type: string
-    - jsonPath: .status.healthyBackends
+    - jsonPath: .status.health
       name: Healthy
-      type: integer
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Status
       type: string
@@ -47,7 +47,7 @@ spec:
       openAPIV3Schema:
         description: |-
           FakeBalancer is one load balancer in a FakeCloud. The cloud makes one for each
-          LoadBalancer Service; one that a user declares just holds its address.
+          LoadBalancer Service and each Ingress of Backlot's class; one that a user declares just holds its address.
         properties:
           apiVersion:
             description: |-
@@ -83,10 +83,44 @@ spec:
                 minLength: 1
                 pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                 type: string
+                x-kubernetes-validations:
+                - message: cloud cannot change
+                  rule: self == oldSelf
+              externalTrafficPolicy:
+                description: |-
+                  externalTrafficPolicy Local counts a backend as healthy only while it has a ready
+                  endpoint of the Service. The default is Cluster.
+                enum:
+                - Cluster
+                - Local
+                type: string
+              ipFamilies:
+                description: |-
+                  ipFamilies are the families in which the balancer has an address, the primary
+                  first. The default is the family of address, or else of the cloud's first pool.
+                items:
+                  description: |-
+                    IPFamily represents the IP Family (IPv4 or IPv6). This type is used
+                    to express the family of an IP expressed by a type (e.g. service.spec.ipFamilies).
+                  enum:
+                  - IPv4
+                  - IPv6
+                  type: string
+                maxItems: 2
+                type: array
+                x-kubernetes-list-type: set
+              nodeNames:
+                description: nodeNames lists the backends by name.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 20000
+                type: array
+                x-kubernetes-list-type: set
               nodeSelector:
                 description: |-
                   nodeSelector picks a declared balancer's backends among the cloud's Nodes.
-                  The default is all of them.
+                  The default is all of them. A Service's balancer gets its own from the service controller.
                 properties:
                   matchExpressions:
                     description: matchExpressions is a list of label selector requirements.
@@ -159,18 +193,53 @@ spec:
                 - port
                 - protocol
                 x-kubernetes-list-type: map
+              service:
+                description: service names the Service that the balancer is for.
+                maxLength: 253
+                type: string
+              sourceRanges:
+                description: sourceRanges are the clients that may connect. The default
+                  is all.
+                items:
+                  description: CIDR is a range of IPv4 or IPv6 addresses, such as
+                    203.0.113.0/24.
+                  maxLength: 43
+                  type: string
+                  x-kubernetes-validations:
+                  - message: must be a network and its prefix length, such as 203.0.113.0/24
+                    rule: isCIDR(self) && cidr(self) == cidr(self).masked()
+                maxItems: 1024
+                type: array
+                x-kubernetes-list-type: set
             required:
             - cloud
             type: object
+            x-kubernetes-validations:
+            - message: give nodeSelector or nodeNames, not both
+              rule: '!has(self.nodeSelector) || !has(self.nodeNames)'
+            - message: externalTrafficPolicy Local needs a service
+              rule: has(self.service) || self.?externalTrafficPolicy.orValue('Cluster')
+                != 'Local'
           status:
             description: status is what the cloud made of it.
             properties:
               address:
-                description: address is the address that the balancer holds.
-                maxLength: 45
+                description: 'address is what the balancer is known by: its host name,
+                  or else its primary address.'
+                maxLength: 253
                 type: string
+              addresses:
+                description: addresses are the addresses that the balancer holds,
+                  the primary first.
+                items:
+                  maxLength: 45
+                  type: string
+                maxItems: 2
+                type: array
+                x-kubernetes-list-type: atomic
               backends:
                 description: backends is the number of Nodes behind the balancer.
+                  A cloud of more than 50 balancers leaves it out.
                 format: int32
                 type: integer
               conditions:
@@ -235,10 +304,23 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              health:
+                description: |-
+                  health sums the backends up, as in "2/3". In a cloud of more than 50 balancers it reads
+                  "all" or "all but 1", so that a new Node does not rewrite every balancer.
+                maxLength: 32
+                type: string
               healthyBackends:
-                description: healthyBackends is the number of those that are ready.
+                description: |-
+                  healthyBackends is the number of those that take traffic. A cloud of more than
+                  50 balancers gives it only under externalTrafficPolicy Local.
                 format: int32
                 type: integer
+              hostname:
+                description: hostname is the balancer's name, in a cloud that gives
+                  names.
+                maxLength: 253
+                type: string
               observedGeneration:
                 description: observedGeneration is the generation of the spec that
                   this status describes.
@@ -249,10 +331,17 @@ spec:
                   as in "80/TCP,443/TCP".
                 maxLength: 128
                 type: string
+              upAt:
+                description: upAt is when a balancer that is being provisioned will
+                  be up.
+                format: date-time
+                type: string
             type: object
         required:
         - spec
         type: object
+    selectableFields:
+    - jsonPath: .spec.cloud
     served: true
     storage: true
     subresources:

@@ -26,6 +26,9 @@ spec:
     - jsonPath: .status.balancers
       name: Balancers
       type: integer
+    - jsonPath: .status.disks
+      name: Disks
+      type: integer
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Status
       type: string
@@ -64,6 +67,104 @@ spec:
             default: {}
             description: spec is what the cloud offers.
             properties:
+              capacity:
+                description: |-
+                  capacity says how many machines the cloud has, stopped ones included. A machine must
+                  fit every entry that matches it. Lowering an entry for spot machines reclaims the newest.
+                items:
+                  description: Stock is a number of machines that a cloud has.
+                  properties:
+                    instanceType:
+                      description: instanceType is their type. The default is all
+                        types together.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                      type: string
+                    instances:
+                      description: instances is their number.
+                      format: int32
+                      minimum: 0
+                      type: integer
+                    spot:
+                      description: spot says that the entry counts spot machines.
+                        By default it counts the others.
+                      type: boolean
+                    zone:
+                      description: zone is where they are. The default is all zones
+                        together.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                      type: string
+                  required:
+                  - instances
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
+              clusters:
+                description: clusters are what the Clusters part lists. The default
+                  is this cluster, named backlot.
+                items:
+                  description: ListedCluster is a cluster that a cloud knows of.
+                  properties:
+                    master:
+                      description: master is the name or address of its control plane.
+                      maxLength: 253
+                      type: string
+                    name:
+                      description: name is the cluster's name.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                      type: string
+                  required:
+                  - master
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              disabled:
+                description: disabled are the parts of the provider interface that
+                  report themselves unsupported.
+                items:
+                  description: CloudPart is a part of Kubernetes' cloud provider interface.
+                  enum:
+                  - InstancesV2
+                  - Instances
+                  - Zones
+                  - Clusters
+                  - LoadBalancer
+                  - Routes
+                  - VolumeLabels
+                  type: string
+                maxItems: 7
+                type: array
+                x-kubernetes-list-type: set
+              disabledControllers:
+                description: |-
+                  disabledControllers are those of Kubernetes' cloud controllers that Backlot
+                  does not run for this cloud, so that yours can take their place.
+                items:
+                  description: CloudController is one of Kubernetes' cloud controllers.
+                  enum:
+                  - Node
+                  - NodeLifecycle
+                  - Service
+                  - Route
+                  type: string
+                maxItems: 4
+                type: array
+                x-kubernetes-list-type: set
+              dualStack:
+                description: |-
+                  dualStack gives new machines and their pods an IPv6 address beside the IPv4 one,
+                  and adds an IPv6 range to the default address pools.
+                type: boolean
               instanceTypes:
                 description: |-
                   instanceTypes are the sizes of machine on offer. The default is one type,
@@ -95,6 +196,19 @@ spec:
                           hugepages-SIZE, or has a domain, as in example.com/gpu
                         rule: self.all(k, k in ['cpu', 'memory', 'pods', 'ephemeral-storage']
                           || k.startsWith('hugepages-') || k.contains('/'))
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: labels are laid over the cloud's instances.labels
+                        for machines of this type.
+                      maxProperties: 32
+                      type: object
+                    maxDisks:
+                      description: maxDisks is how many disks a machine can have attached.
+                        The default is 128.
+                      format: int32
+                      minimum: 0
+                      type: integer
                     name:
                       description: name is what pools and instances call this type.
                       maxLength: 63
@@ -109,6 +223,136 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              instances:
+                description: instances configures the cloud's machines.
+                properties:
+                  bootTime:
+                    description: bootTime is how long a machine takes from its launch
+                      or start until its kubelet runs. The default is no time.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of up to a year, such as 500ms,
+                        2s or 1h30m
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
+                        && duration(self) <= duration('8760h')
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: labels are put on each Node by the cloud node controller,
+                      which takes none in Kubernetes' own domains.
+                    maxProperties: 32
+                    type: object
+                  spotNotice:
+                    description: spotNotice is how long a spot machine runs on once
+                      it is to be reclaimed. The default is 2m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of up to a year, such as 500ms,
+                        2s or 1h30m
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
+                        && duration(self) <= duration('8760h')
+                  topology:
+                    description: topology divides each zone, from the widest level
+                      to the narrowest, such as block and then rack.
+                    items:
+                      description: TopologyLevel is a way in which machines are grouped
+                        within a zone.
+                      properties:
+                        instances:
+                          description: 'instances is how many machines a group holds:
+                            a multiple of the next level''s.'
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        label:
+                          description: label is the Node label that names a machine's
+                            group. Its values are ZONE-0, ZONE-1 and so on.
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                      required:
+                      - instances
+                      - label
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - label
+                    x-kubernetes-list-type: map
+                type: object
+              latency:
+                description: latency slows calls. The first entry that matches a method
+                  counts.
+                items:
+                  description: Latency is how long some of a cloud's calls take.
+                  properties:
+                    delay:
+                      description: delay is the least that a call takes.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration of up to a year, such as 500ms,
+                          2s or 1h30m
+                        rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
+                          && duration(self) <= duration('8760h')
+                    jitter:
+                      description: jitter is the most that is added to it.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration of up to a year, such as 500ms,
+                          2s or 1h30m
+                        rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
+                          && duration(self) <= duration('8760h')
+                    methods:
+                      description: methods are the calls that it applies to. The default
+                        is all.
+                      items:
+                        description: CloudMethod is a method of Kubernetes' cloud
+                          provider interface, or a call about a disk.
+                        enum:
+                        - InstanceExists
+                        - InstanceShutdown
+                        - InstanceMetadata
+                        - NodeAddresses
+                        - NodeAddressesByProviderID
+                        - InstanceID
+                        - InstanceType
+                        - InstanceTypeByProviderID
+                        - AddSSHKeyToAllInstances
+                        - CurrentNodeName
+                        - InstanceExistsByProviderID
+                        - InstanceShutdownByProviderID
+                        - GetZone
+                        - GetZoneByProviderID
+                        - GetZoneByNodeName
+                        - ListClusters
+                        - Master
+                        - GetLoadBalancer
+                        - EnsureLoadBalancer
+                        - UpdateLoadBalancer
+                        - EnsureLoadBalancerDeleted
+                        - ListRoutes
+                        - CreateRoute
+                        - DeleteRoute
+                        - GetLabelsForVolume
+                        - CreateVolume
+                        - DeleteVolume
+                        - AttachVolume
+                        - DetachVolume
+                        - ExpandVolume
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: set
+                  required:
+                  - delay
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               loadBalancers:
                 description: loadBalancers configures the cloud's balancers.
                 properties:
@@ -128,6 +372,48 @@ spec:
                     maxItems: 16
                     type: array
                     x-kubernetes-list-type: atomic
+                  hostnames:
+                    description: hostnames has new balancers known by a name under
+                      lb.backlot.test, in place of an address.
+                    type: boolean
+                  ipMode:
+                    description: ipMode is what a Service's status says of its balancer's
+                      addresses. The default is VIP.
+                    enum:
+                    - VIP
+                    - Proxy
+                    type: string
+                  provisionTime:
+                    description: provisionTime is how long a new balancer takes to
+                      come up once it has its address. The default is no time.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of up to a year, such as 500ms,
+                        2s or 1h30m
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
+                        && duration(self) <= duration('8760h')
+                type: object
+              quotas:
+                description: quotas bound the whole cloud. Lowering one takes nothing
+                  away.
+                properties:
+                  addresses:
+                    description: addresses is the most addresses of balancers and
+                      external addresses of machines, together.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  disks:
+                    description: disks is the most disks, retained ones included.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  instances:
+                    description: instances is the most machines, stopped ones included.
+                    format: int32
+                    minimum: 0
+                    type: integer
                 type: object
               region:
                 default: region-1
@@ -140,6 +426,11 @@ spec:
                 x-kubernetes-validations:
                 - message: region cannot change
                   rule: self == oldSelf
+              seed:
+                description: seed changes the jitter, which otherwise depends only
+                  on the method and the name of its object.
+                format: int64
+                type: integer
               zones:
                 description: zones are where instances can run. The default is the
                   region's name followed by a, b and c.
@@ -223,6 +514,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              disks:
+                description: disks is the number of PersistentVolumes in the cloud.
+                format: int32
+                type: integer
               instances:
                 description: instances is the number of FakeInstances in the cloud.
                 format: int32
@@ -232,6 +527,29 @@ spec:
                   this status describes.
                 format: int64
                 type: integer
+              sshKeys:
+                description: sshKeys are the keys that were added to all of the cloud's
+                  instances.
+                items:
+                  description: SSHKey is a public key that lets a user in.
+                  properties:
+                    key:
+                      description: key is the public key.
+                      maxLength: 16384
+                      minLength: 1
+                      type: string
+                    user:
+                      description: user is the account that the key opens.
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                  required:
+                  - key
+                  - user
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         type: object
         x-kubernetes-validations:

@@ -65,7 +65,7 @@ spec:
             type: object
           spec:
             description: spec describes the machine. Once it is launched, only labels,
-              taints and powerState can change.
+              taints, powerState and reclaim can change.
             properties:
               capacity:
                 additionalProperties:
@@ -188,6 +188,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - resource
                 x-kubernetes-list-type: map
+              externalAddress:
+                description: externalAddress has the cloud give the machine an external
+                  address too.
+                type: boolean
               instanceType:
                 description: instanceType names one of the cloud's instance types.
                   The default is its first.
@@ -308,6 +312,12 @@ spec:
                     - container
                     - pod
                     type: string
+                  version:
+                    description: version is the version that the kubelet reports,
+                      such as v1.36.4. The default is the API server's.
+                    maxLength: 63
+                    pattern: ^v[0-9]+\.[0-9]+\.[0-9]+([-+][-+.0-9A-Za-z]+)?$
+                    type: string
                 type: object
               labels:
                 additionalProperties:
@@ -337,6 +347,15 @@ spec:
                 - Running
                 - Stopped
                 type: string
+              reclaim:
+                description: |-
+                  reclaim has the cloud take a spot machine back: its Node gets the taint
+                  backlot.test/spot-reclaim, and when the notice is over the machine is terminated.
+                type: boolean
+              spot:
+                description: spot takes the machine from the cloud's spot capacity,
+                  which the cloud can reclaim.
+                type: boolean
               taints:
                 description: taints go on the Node, and follow later changes.
                 items:
@@ -387,6 +406,11 @@ spec:
             required:
             - cloud
             type: object
+            x-kubernetes-validations:
+            - message: only a spot machine can be reclaimed
+              rule: self.?spot.orValue(false) || !self.?reclaim.orValue(false)
+            - message: a notice of reclaim cannot be taken back
+              rule: self.?reclaim.orValue(false) || !oldSelf.?reclaim.orValue(false)
           status:
             description: status is what the cloud made of it.
             properties:
@@ -477,21 +501,81 @@ spec:
                 minLength: 1
                 pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                 type: string
+              labels:
+                additionalProperties:
+                  type: string
+                description: labels are what the cloud has the cloud node controller
+                  put on the Node.
+                maxProperties: 128
+                type: object
+              maxDisks:
+                description: maxDisks is how many disks the machine can have attached.
+                format: int32
+                type: integer
               observedGeneration:
                 description: observedGeneration is the generation of the spec that
                   this status describes.
                 format: int64
+                type: integer
+              place:
+                description: place numbers the machine's group at the narrowest level
+                  of its zone's topology.
+                format: int32
                 type: integer
               providerID:
                 description: providerID is the cloud's ID for the machine. It is set
                   at launch.
                 maxLength: 256
                 type: string
+              reclaimAt:
+                description: reclaimAt is when a spot machine that has had its notice
+                  is terminated.
+                format: date-time
+                type: string
               registered:
                 description: |-
                   registered is true once the machine has registered its Node. As with a real
                   kubelet, a deleted Node comes back only when the machine is stopped and started.
                 type: boolean
+              routes:
+                description: routes are the cloud's routes that lead to the machine.
+                items:
+                  description: Route leads a range of addresses to a machine.
+                  properties:
+                    blackhole:
+                      description: blackhole marks a route that leads nowhere. All
+                        routes of a stopped machine are listed as such.
+                      type: boolean
+                    cluster:
+                      description: cluster names the cluster that the route is for.
+                      maxLength: 253
+                      type: string
+                    destination:
+                      description: destination is the range.
+                      maxLength: 43
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a network and its prefix length, such as
+                          203.0.113.0/24
+                        rule: isCIDR(self) && cidr(self) == cidr(self).masked()
+                  required:
+                  - cluster
+                  - destination
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+              state:
+                description: state is what the machine is doing.
+                enum:
+                - Booting
+                - Running
+                - Stopped
+                type: string
+              upAt:
+                description: upAt is when a machine that is booting will be up.
+                format: date-time
+                type: string
               zone:
                 description: zone is where the machine runs.
                 maxLength: 63
@@ -517,8 +601,12 @@ spec:
             ? has(oldSelf.spec.threadsPerCore) && self.spec.threadsPerCore == oldSelf.spec.threadsPerCore
             : !has(oldSelf.spec.threadsPerCore)) && (has(self.spec.devices) ? has(oldSelf.spec.devices)
             && self.spec.devices == oldSelf.spec.devices : !has(oldSelf.spec.devices))
+            && self.spec.?spot.orValue(false) == oldSelf.spec.?spot.orValue(false)
+            && self.spec.?externalAddress.orValue(false) == oldSelf.spec.?externalAddress.orValue(false)
             && (has(self.spec.kubelet) ? has(oldSelf.spec.kubelet) && self.spec.kubelet
             == oldSelf.spec.kubelet : !has(oldSelf.spec.kubelet))'
+    selectableFields:
+    - jsonPath: .spec.cloud
     served: true
     storage: true
     subresources:

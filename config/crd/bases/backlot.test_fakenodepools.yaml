@@ -63,8 +63,40 @@ spec:
           spec:
             default: {}
             description: spec describes the Nodes. A change of anything but replicas,
-              labels and taints replaces them.
+              autoscaling, labels and taints replaces them.
             properties:
+              autoscaling:
+                description: |-
+                  autoscaling has Backlot set replicas: up for pods that cannot be scheduled and
+                  would fit a new Node, and down for Nodes that are empty. By default it is off.
+                properties:
+                  maxReplicas:
+                    description: maxReplicas is the most Nodes.
+                    format: int32
+                    maximum: 20000
+                    minimum: 0
+                    type: integer
+                  minReplicas:
+                    description: minReplicas is the fewest Nodes. The default is 0.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  scaleDownAfter:
+                    description: scaleDownAfter is how long a Node must be empty before
+                      it goes. The default is 1m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of up to a year, such as 500ms,
+                        2s or 1h30m
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
+                        && duration(self) <= duration('8760h')
+                required:
+                - maxReplicas
+                type: object
+                x-kubernetes-validations:
+                - message: minReplicas cannot exceed maxReplicas
+                  rule: self.?minReplicas.orValue(0) <= self.maxReplicas
               capacity:
                 additionalProperties:
                   anyOf:
@@ -188,6 +220,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - resource
                 x-kubernetes-list-type: map
+              externalAddress:
+                description: externalAddress has the cloud give the machine an external
+                  address too.
+                type: boolean
               instanceType:
                 description: instanceType names one of the cloud's instance types.
                   The default is its first.
@@ -308,6 +344,12 @@ spec:
                     - container
                     - pod
                     type: string
+                  version:
+                    description: version is the version that the kubelet reports,
+                      such as v1.36.4. The default is the API server's.
+                    maxLength: 63
+                    pattern: ^v[0-9]+\.[0-9]+\.[0-9]+([-+][-+.0-9A-Za-z]+)?$
+                    type: string
                 type: object
               labels:
                 additionalProperties:
@@ -336,6 +378,10 @@ spec:
                 maximum: 20000
                 minimum: 0
                 type: integer
+              spot:
+                description: spot takes the machine from the cloud's spot capacity,
+                  which the cloud can reclaim.
+                type: boolean
               taints:
                 description: taints go on the Node, and follow later changes.
                 items:
@@ -394,6 +440,8 @@ spec:
             x-kubernetes-validations:
             - message: instanceType needs a cloud; without one, give capacity
               rule: has(self.cloud) || !has(self.instanceType)
+            - message: spot and externalAddress need a cloud
+              rule: has(self.cloud) || !self.?spot.orValue(false) && !self.?externalAddress.orValue(false)
           status:
             description: status counts the Nodes.
             properties:

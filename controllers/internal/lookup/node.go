@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	cloudproviderapi "k8s.io/cloud-provider/api"
 	nodeutil "k8s.io/component-helpers/node/util"
 
@@ -40,4 +41,13 @@ func CheckMachine(template v1alpha1.NodeTemplate, capacity corev1.ResourceList) 
 		return outcome.Stalled(v1alpha1.ReasonInvalidMachine, "%v", err)
 	}
 	return nil
+}
+
+// ClassAllows reports whether a class makes volumes for a place that has these labels.
+func ClassAllows(class *storagev1.StorageClass, labels map[string]string) bool {
+	return len(class.AllowedTopologies) == 0 || slices.ContainsFunc(class.AllowedTopologies, func(term corev1.TopologySelectorTerm) bool {
+		return !slices.ContainsFunc(term.MatchLabelExpressions, func(wanted corev1.TopologySelectorLabelRequirement) bool {
+			return !slices.Contains(wanted.Values, labels[wanted.Key])
+		})
+	})
 }

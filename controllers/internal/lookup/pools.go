@@ -3,6 +3,7 @@ package lookup
 import (
 	"context"
 	"net/netip"
+	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -20,23 +21,28 @@ type heldRange struct {
 var builtInRanges = []heldRange{
 	{ipam.Pods, "the range of pods"},
 	{ipam.Nodes, "the range of nodes"},
+	{ipam.External, "the range of nodes' external addresses"},
 	{ipam.Services, "the range of Services"},
+	{ipam.Pods6, "the range of pods"},
+	{ipam.Nodes6, "the range of nodes"},
+	{ipam.Services6, "the range of Services"},
 	{ipam.Single(ipam.APIServer), "the API server's address"},
 }
 
 // CheckAddressPools returns an error if one of a cloud's pools overlaps another
 // range. Between two clouds the older keeps the range.
 func CheckAddressPools(ctx context.Context, cache client.Reader, subject *v1alpha1.FakeCloud) error {
-	var clouds v1alpha1.FakeCloudList
-	if err := cache.List(ctx, &clouds, client.UnsafeDisableDeepCopy); err != nil {
+	clouds, err := Clouds(ctx, cache)
+	if err != nil {
 		return err
 	}
-	held := append([]heldRange(nil), builtInRanges...)
-	for i := range clouds.Items {
-		if other := &clouds.Items[i]; older(other, subject) {
-			for _, pool := range cloud.DeclaredPools(other) {
-				held = append(held, heldRange{pool, "a pool of cloud " + other.Name})
-			}
+	held := slices.Clone(builtInRanges)
+	for _, other := range clouds {
+		if other.Name == subject.Name {
+			break
+		}
+		for _, pool := range cloud.DeclaredPools(other.FakeCloud) {
+			held = append(held, heldRange{pool, "a pool of cloud " + other.Name})
 		}
 	}
 	for _, pool := range cloud.DeclaredPools(subject) {
@@ -49,11 +55,4 @@ func CheckAddressPools(ctx context.Context, cache client.Reader, subject *v1alph
 		held = append(held, heldRange{pool, "another of its pools"})
 	}
 	return nil
-}
-
-func older(a, b *v1alpha1.FakeCloud) bool {
-	if a.CreationTimestamp.Equal(&b.CreationTimestamp) {
-		return a.Name < b.Name
-	}
-	return a.CreationTimestamp.Before(&b.CreationTimestamp)
 }

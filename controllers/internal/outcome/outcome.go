@@ -103,9 +103,26 @@ func (r Reporter) Report(ctx context.Context, before, object Object, err error) 
 	return result, err
 }
 
+// Warn ends the reconcile of an object that has no Ready condition: a cause that needs a change becomes an event.
+func (r Reporter) Warn(object client.Object, action string, err error) (ctrl.Result, error) {
+	notReady, ok := errors.AsType[*NotReady](err)
+	switch {
+	case ok && notReady.Stalled:
+		r.Events.Eventf(object, nil, corev1.EventTypeWarning, notReady.Reason, action, "%.*s", maxMessage, notReady.Message)
+		fallthrough
+	case ok:
+		return ctrl.Result{RequeueAfter: notReady.RecheckAfter}, nil
+	case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err):
+		return ctrl.Result{RequeueAfter: 20 * time.Millisecond}, nil
+	case apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err):
+		r.Events.Eventf(object, nil, corev1.EventTypeWarning, v1alpha1.ReasonRequestRefused, action, "%.*s", maxMessage, err.Error())
+	}
+	return ctrl.Result{}, client.IgnoreNotFound(err)
+}
+
 // SetFinalizer adds or removes Backlot's finalizer. A patch leaves the spec as its author spelt it.
-func (r Reporter) SetFinalizer(ctx context.Context, object Object, present bool) error {
-	patch := client.MergeFromWithOptions(object.DeepCopyObject().(Object), client.MergeFromWithOptimisticLock{})
+func (r Reporter) SetFinalizer(ctx context.Context, object client.Object, present bool) error {
+	patch := client.MergeFromWithOptions(object.DeepCopyObject().(client.Object), client.MergeFromWithOptimisticLock{})
 	change := controllerutil.RemoveFinalizer
 	if present {
 		change = controllerutil.AddFinalizer

@@ -6,10 +6,14 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/fakes/network"
 	"github.com/backlot-testbed/backlot/internal/ipam"
 )
+
+const defaultMaxDisks = 128
 
 // Catalog is what a cloud offers, with the defaults filled in.
 type Catalog struct {
@@ -31,6 +35,9 @@ func CatalogOf(cloud *v1alpha1.FakeCloud) Catalog {
 	}
 	if len(catalog.AddressPools) == 0 {
 		catalog.AddressPools = []netip.Prefix{ipam.Balancers}
+		if spec.DualStack {
+			catalog.AddressPools = append(catalog.AddressPools, ipam.Balancers6)
+		}
 	}
 	return catalog
 }
@@ -66,4 +73,15 @@ func (c Catalog) Capacity(instanceType string, overrides v1alpha1.Resources) cor
 // Offers reports whether addr lies in one of the address pools.
 func (c Catalog) Offers(addr netip.Addr) bool {
 	return slices.ContainsFunc(c.AddressPools, func(pool netip.Prefix) bool { return pool.Contains(addr) })
+}
+
+// PoolsOf returns the address pools of one family.
+func (c Catalog) PoolsOf(family corev1.IPFamily) []netip.Prefix {
+	return slices.DeleteFunc(slices.Clone(c.AddressPools), func(pool netip.Prefix) bool { return network.FamilyOf(pool.Addr()) != family })
+}
+
+// MaxDisks returns how many disks a machine of a type can have attached.
+func (c Catalog) MaxDisks(instanceType string) int32 {
+	offered, _ := c.InstanceType(instanceType)
+	return ptr.Deref(offered.MaxDisks, defaultMaxDisks)
 }

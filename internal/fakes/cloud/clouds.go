@@ -4,30 +4,17 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes"
-	nodecontroller "k8s.io/cloud-provider/controllers/node"
-	"k8s.io/cloud-provider/controllers/nodelifecycle"
-	servicecontroller "k8s.io/cloud-provider/controllers/service"
 	controllersmetrics "k8s.io/component-base/metrics/prometheus/controllers"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
-)
-
-// +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch
-// +kubebuilder:rbac:groups="",resources=services/status,verbs=patch
-// +kubebuilder:rbac:groups="";events.k8s.io,resources=events,verbs=create;patch
-
-// The periods are upstream's defaults.
-const (
-	addressRefreshPeriod = 5 * time.Minute
-	nodeMonitorPeriod    = 5 * time.Second
-	workers              = 16
-	clusterName          = "backlot"
 )
 
 // Clouds runs Kubernetes' cloud controllers once for each FakeCloud.
@@ -43,65 +30,66 @@ type Clouds struct {
 	running map[string]*runningCloud
 }
 
-type runningCloud struct {
-	nodes nodeView
-	// backends are the same Nodes, as the service controller is to see them.
-	backends nodeView
-	services serviceView
-	stop     context.CancelFunc
-}
-
-// Provider returns the API of the named cloud.
-func (c *Clouds) Provider(name string) *Provider {
-	return &Provider{name: name, client: c.Client, live: c.Live, hosts: &c.Hosts}
-}
-
-// Start runs a cloud's controllers until Stop or the end of ctx, and reports whether
-// they are new. New ones know of nothing until they are shown it.
-func (c *Clouds) Start(ctx context.Context, name string) (bool, error) {
+// Run keeps a cloud's controllers running until Stop or the end of ctx, and reports whether
+// they are new. New ones know the cloud's Nodes, and no Service until they are shown it.
+func (c *Clouds) Run(ctx context.Context, fake *v1alpha1.FakeCloud) (bool, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.running[name] != nil {
-		return false, nil
+	chosen := controllersOf(fake, c.Boundary)
+	if old := c.running[fake.Name]; old != nil {
+		if slices.Equal(old.controllers, chosen) {
+			return false, nil
+		}
+		old.stop()
+		delete(c.running, fake.Name)
 	}
-	provider, cloud := c.Provider(name), &runningCloud{nodes: newNodeView(), backends: newNodeView(), services: newServiceView()}
-	guarded := guardedClient{c.Clientset, cloud.nodes}
-	nodes, err := nodecontroller.NewCloudNodeController(cloud.nodes, guarded, provider, addressRefreshPeriod, workers, 1)
-	if err != nil {
-		return false, fmt.Errorf("cloud node controller: %w", err)
+	cloud := &runningCloud{
+		controllers: chosen, nodes: newNodeView(), backends: newNodeView(), services: newServiceView(), routeBell: make(chan struct{}, 1),
 	}
-	lifecycle, err := nodelifecycle.NewCloudNodeLifecycleController(cloud.nodes, guarded, provider, nodeMonitorPeriod, workers)
-	if err != nil {
-		return false, fmt.Errorf("cloud node lifecycle controller: %w", err)
-	}
-	services, err := servicecontroller.New(provider, guarded, cloud.services, cloud.backends, clusterName, nil)
-	if err == nil {
-		err = takeTurns(services)
-	}
-	if err != nil {
-		return false, fmt.Errorf("service controller: %w", err)
-	}
-
 	ctx, cloud.stop = context.WithCancel(ctx)
-	metrics := controllersmetrics.NewControllerManagerMetrics("backlot-" + name)
-	go nodes.RunWithContext(ctx, metrics)
-	go lifecycle.Run(ctx, metrics)
-	go services.Run(ctx, workers, metrics)
+	if err := c.start(ctx, fake.Name, cloud); err != nil {
+		cloud.stop()
+		return false, err
+	}
 	if c.running == nil {
 		c.running = map[string]*runningCloud{}
 	}
-	c.running[name] = cloud
+	c.running[fake.Name] = cloud
 	return true, nil
+}
+
+func (c *Clouds) start(ctx context.Context, name string, cloud *runningCloud) error {
+	provider := NewProvider(name, c.Client, nil)
+	provider.live, provider.hosts = c.Live, &c.Hosts
+	var runners []runner
+	for _, controller := range cloud.controllers {
+		run, err := cloud.build(ctx, controller, provider, c.Clientset)
+		if err != nil {
+			return fmt.Errorf("the %s controller of cloud %s: %w", controller, name, err)
+		}
+		runners = append(runners, run)
+	}
+	// A route controller that knew of no Node would delete every route.
+	nodes, err := index.List[corev1.Node](ctx, c.Client, &corev1.NodeList{}, index.InCloud(name))
+	if err != nil {
+		return err
+	}
+	for _, node := range nodes {
+		c.show(cloud, new(*node))
+	}
+	metrics := controllersmetrics.NewControllerManagerMetrics("backlot-" + name)
+	for _, run := range runners {
+		go run(ctx, metrics)
+	}
+	return nil
 }
 
 // Stop ends a cloud's controllers.
 func (c *Clouds) Stop(name string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if cloud := c.running[name]; cloud != nil {
+	c.with(name, func(cloud *runningCloud) {
 		cloud.stop()
 		delete(c.running, name)
-	}
+	})
 }
 
 // ShowNode puts a Node before its own cloud's controllers, and no others. A nil Node is gone.
@@ -109,13 +97,40 @@ func (c *Clouds) ShowNode(key client.ObjectKey, node *corev1.Node) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for name, cloud := range c.running {
-		if node == nil || ownership.CloudOf(node) != name {
+		if node != nil && ownership.CloudOf(node) == name {
+			c.show(cloud, node)
+		} else if cloud.nodes.get(key) != nil {
 			cloud.nodes.remove(key)
 			cloud.backends.remove(key)
-			continue
+			cloud.wakeRoutes()
 		}
-		cloud.nodes.set(node)
-		cloud.backends.set(c.asBackend(node))
+	}
+}
+
+func (c *Clouds) show(cloud *runningCloud, node *corev1.Node) {
+	old := cloud.nodes.get(client.ObjectKeyFromObject(node))
+	cloud.nodes.set(node)
+	cloud.backends.set(c.asBackend(node))
+	if old == nil || old.GetUID() != node.UID {
+		cloud.wakeRoutes()
+	}
+}
+
+// WakeRoutes has a cloud's route controller make a pass soon.
+func (c *Clouds) WakeRoutes(name string) {
+	c.with(name, (*runningCloud).wakeRoutes)
+}
+
+// Nudge has a cloud's service controller ask for a Service's balancer again.
+func (c *Clouds) Nudge(name string, service client.ObjectKey) {
+	c.with(name, func(cloud *runningCloud) { cloud.services.repeat(service) })
+}
+
+func (c *Clouds) with(name string, do func(*runningCloud)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if cloud := c.running[name]; cloud != nil {
+		do(cloud)
 	}
 }
 
@@ -159,11 +174,7 @@ func (c *Clouds) Serving(service *corev1.Service) string {
 }
 
 // Services counts the Services that a cloud serves.
-func (c *Clouds) Services(name string) int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if cloud := c.running[name]; cloud != nil {
-		return len(cloud.services.GetStore().ListKeys())
-	}
-	return 0
+func (c *Clouds) Services(name string) (count int) {
+	c.with(name, func(cloud *runningCloud) { count = cloud.services.size() })
+	return count
 }

@@ -2,10 +2,12 @@ package cloud
 
 import (
 	"context"
+	"encoding/json"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -54,9 +56,25 @@ func (n guardedNodes) Delete(ctx context.Context, name string, options metav1.De
 	return n.NodeInterface.Delete(ctx, name, options)
 }
 
+// Patch adds the Node's UID, which cannot change, so that the server refuses the patch for any other.
 func (n guardedNodes) Patch(ctx context.Context, name string, kind types.PatchType, patch []byte, options metav1.PatchOptions, subresources ...string) (*corev1.Node, error) {
-	if _, err := n.own(name); err != nil {
+	node, err := n.own(name)
+	if err != nil {
+		return nil, err
+	}
+	var fields map[string]any
+	if err := json.Unmarshal(patch, &fields); err != nil {
+		return nil, err
+	}
+	if err := unstructured.SetNestedField(fields, string(node.GetUID()), "metadata", "uid"); err != nil {
+		return nil, err
+	}
+	if patch, err = json.Marshal(fields); err != nil {
 		return nil, err
 	}
 	return n.NodeInterface.Patch(ctx, name, kind, patch, options, subresources...)
+}
+
+func (n guardedNodes) PatchStatus(ctx context.Context, name string, patch []byte) (*corev1.Node, error) {
+	return n.Patch(ctx, name, types.StrategicMergePatchType, patch, metav1.PatchOptions{}, "status")
 }

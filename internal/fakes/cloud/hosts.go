@@ -2,36 +2,49 @@ package cloud
 
 import (
 	"sync"
+	"sync/atomic"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// Hosts holds the backends that each Service's balancer was last given. They need
-// no storing: the service controller gives them again whenever it starts.
+// Crowd is the most balancers that a cloud can have for each to count and announce its
+// backends. Beyond it they do neither, so that a new Node does not cost a write for each.
+const Crowd = 50
+
+// Hosts holds the backends that the service controller last gave each balancer. They
+// need no storing: it gives them again whenever it starts.
 type Hosts struct {
-	// Changed is told of each balancer whose backends were set.
+	// Changed is told of each balancer whose backends have changed.
 	Changed func(balancer types.NamespacedName)
 
 	byBalancer sync.Map
+	// latest lets the balancers that have the same backends share one set.
+	latest atomic.Pointer[sets.Set[string]]
 }
 
-// Of returns the names of a balancer's backends, and whether it has been given any list.
-func (h *Hosts) Of(balancer types.NamespacedName) ([]string, bool) {
+// Of returns the names of a balancer's backends, read-only, and whether it has been given any list.
+func (h *Hosts) Of(balancer types.NamespacedName) (sets.Set[string], bool) {
 	names, ok := h.byBalancer.Load(balancer)
 	if !ok {
 		return nil, false
 	}
-	return names.([]string), true
+	return *names.(*sets.Set[string]), true
 }
 
-func (h *Hosts) set(balancer types.NamespacedName, nodes []*corev1.Node) {
-	names := make([]string, len(nodes))
-	for i, node := range nodes {
-		names[i] = node.Name
+// Forget drops the backends of a balancer that is gone.
+func (h *Hosts) Forget(balancer types.NamespacedName) { h.byBalancer.Delete(balancer) }
+
+func (h *Hosts) set(balancer types.NamespacedName, nodes []string) {
+	if h == nil {
+		return
 	}
-	h.byBalancer.Store(balancer, names)
-	h.Changed(balancer)
+	names := h.latest.Load()
+	if names == nil || names.Len() != len(nodes) || !names.HasAll(nodes...) {
+		names = new(sets.New(nodes...))
+		h.latest.Store(names)
+	}
+	if old, _ := h.byBalancer.Swap(balancer, names); old != names {
+		h.Changed(balancer)
+	}
 }
-
-func (h *Hosts) forget(balancer types.NamespacedName) { h.byBalancer.Delete(balancer) }

@@ -1,22 +1,42 @@
-// Package cloud implements Kubernetes' cloud provider interface on FakeInstances
-// and FakeBalancers, and runs Kubernetes' own cloud controllers against it.
+// Package cloud implements Kubernetes' cloud provider interface on Backlot's objects,
+// and runs Kubernetes' own cloud controllers against it.
 package cloud
 
 import (
+	"context"
+	"slices"
+
 	cloudprovider "k8s.io/cloud-provider"
+	"k8s.io/utils/keymutex"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/fakes/index"
 )
 
 // Provider is the API of one FakeCloud. Its state is in the API server.
 type Provider struct {
 	name string
-	// client reads from the cache, and live does not.
+	// client may read from a cache, and live does not.
 	client client.Client
 	live   client.Reader
-	hosts  *Hosts
+	// hosts is set for Kubernetes' controllers, whose client has the cache and its indexes.
+	hosts    *Hosts
+	observer Observer
+	// destinations keeps two calls from routing one range to two machines.
+	destinations keymutex.KeyMutex
 }
 
-var _ cloudprovider.Interface = (*Provider)(nil)
+var (
+	_ cloudprovider.Interface = (*Provider)(nil)
+	_ cloudprovider.PVLabeler = (*Provider)(nil) //nolint:staticcheck // Deprecated, but programs still ask for it.
+)
+
+// NewProvider returns the API of a cloud for a caller outside the operator. live must not
+// read from a cache, so that each call sees what earlier ones did.
+func NewProvider(name string, live client.Client, observer Observer) *Provider {
+	return &Provider{name: name, client: live, live: live, observer: observer, destinations: keymutex.NewHashed(256)}
+}
 
 // Initialize has nothing to do: the provider has its clients from the start.
 func (p *Provider) Initialize(cloudprovider.ControllerClientBuilder, <-chan struct{}) {}
@@ -28,19 +48,53 @@ func (p *Provider) ProviderName() string { return "backlot" }
 func (p *Provider) HasClusterID() bool { return true }
 
 // InstancesV2 returns the cloud's machines.
-func (p *Provider) InstancesV2() (cloudprovider.InstancesV2, bool) { return instances{p}, true }
+func (p *Provider) InstancesV2() (cloudprovider.InstancesV2, bool) {
+	return offer[cloudprovider.InstancesV2](p, v1alpha1.PartInstancesV2, instancesV2{p})
+}
+
+// Instances returns the cloud's machines, through the older interface.
+func (p *Provider) Instances() (cloudprovider.Instances, bool) {
+	return offer[cloudprovider.Instances](p, v1alpha1.PartInstances, instances{p})
+}
+
+// Zones returns where the machines run.
+func (p *Provider) Zones() (cloudprovider.Zones, bool) {
+	return offer[cloudprovider.Zones](p, v1alpha1.PartZones, zones{p})
+}
+
+// Clusters returns the clusters that the cloud knows of.
+func (p *Provider) Clusters() (cloudprovider.Clusters, bool) {
+	return offer[cloudprovider.Clusters](p, v1alpha1.PartClusters, clusters{p})
+}
 
 // LoadBalancer returns the cloud's balancers.
-func (p *Provider) LoadBalancer() (cloudprovider.LoadBalancer, bool) { return balancers{p}, true }
+func (p *Provider) LoadBalancer() (cloudprovider.LoadBalancer, bool) {
+	return offer[cloudprovider.LoadBalancer](p, v1alpha1.PartLoadBalancer, balancers{p})
+}
 
-// Instances is unsupported: InstancesV2 takes its place.
-func (p *Provider) Instances() (cloudprovider.Instances, bool) { return nil, false }
+// Routes returns the cloud's routes.
+func (p *Provider) Routes() (cloudprovider.Routes, bool) {
+	return offer[cloudprovider.Routes](p, v1alpha1.PartRoutes, routes{p})
+}
 
-// Zones is unsupported: InstancesV2 takes its place.
-func (p *Provider) Zones() (cloudprovider.Zones, bool) { return nil, false }
+// offer returns a part unless it is known to be off. If the cloud cannot be read, the part's calls say so.
+func offer[T any](p *Provider, part v1alpha1.CloudPart, implementation T) (T, bool) {
+	if cloud, err := p.cloud(context.Background()); err == nil && !Offers(cloud, part) {
+		var none T
+		return none, false
+	}
+	return implementation, true
+}
 
-// Clusters is unsupported.
-func (p *Provider) Clusters() (cloudprovider.Clusters, bool) { return nil, false }
+// Offers reports whether a part of a cloud is switched on.
+func Offers(cloud *v1alpha1.FakeCloud, part v1alpha1.CloudPart) bool {
+	return !slices.Contains(cloud.Spec.Disabled, part)
+}
 
-// Routes is unsupported.
-func (p *Provider) Routes() (cloudprovider.Routes, bool) { return nil, false }
+func (p *Provider) cloud(ctx context.Context) (*v1alpha1.FakeCloud, error) {
+	cloud, err := index.Peek[v1alpha1.FakeCloud](ctx, p.client, client.ObjectKey{Name: p.name})
+	if cloud == nil && err == nil {
+		err = refuse(ErrNotFound, "there is no FakeCloud named %q", p.name)
+	}
+	return cloud, err
+}

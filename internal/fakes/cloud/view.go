@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,6 +20,7 @@ type view struct {
 
 	mu       sync.Mutex
 	handlers []cache.ResourceEventHandler
+	count    atomic.Int64
 }
 
 func newView(example client.Object) *view {
@@ -54,11 +56,25 @@ func (v *view) set(object client.Object) {
 	}
 	// A store fails only on objects without metadata.
 	_ = v.GetStore().Update(object)
+	if old == nil {
+		v.count.Add(1)
+	}
 	for _, handler := range v.handlers {
 		if old == nil {
 			handler.OnAdd(object, false)
 		} else {
 			handler.OnUpdate(old, object)
+		}
+	}
+}
+
+func (v *view) size() int { return int(v.count.Load()) }
+
+// repeat announces an object as if it were new.
+func (v *view) repeat(key client.ObjectKey) {
+	if object := v.get(key); object != nil {
+		for _, handler := range v.handlers {
+			handler.OnAdd(object, false)
 		}
 	}
 }
@@ -71,6 +87,7 @@ func (v *view) remove(key client.ObjectKey) {
 		return
 	}
 	_ = v.GetStore().Delete(old)
+	v.count.Add(-1)
 	for _, handler := range v.handlers {
 		handler.OnDelete(old)
 	}

@@ -8,21 +8,23 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/rest"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
 )
 
 const (
-	byNode    = "node"
-	byPool    = "pool"
-	byCloud   = "cloud"
+	byNode = "node"
+	byPool = "pool"
+	// byCloud is also a field that the API server can select instances and balancers by.
+	byCloud   = "spec.cloud"
+	byRoute   = "route"
+	byService = "service"
+	byVolume  = "volume"
+	byWaiting = "waiting"
 	byAddress = "address"
 )
 
@@ -32,11 +34,27 @@ func OnNode(name string) client.ListOption { return client.MatchingFields{byNode
 // InPool selects the Nodes or instances that a pool has made.
 func InPool(name string) client.ListOption { return client.MatchingFields{byPool: name} }
 
-// InCloud selects the Nodes, instances, pools or balancers of a cloud.
+// InCloud selects the Nodes, instances, pools, balancers or PersistentVolumes of a cloud.
 func InCloud(name string) client.ListOption { return client.MatchingFields{byCloud: name} }
 
 // AtAddress selects the Nodes that have this internal address first.
 func AtAddress(address string) client.ListOption { return client.MatchingFields{byAddress: address} }
+
+// RoutedTo selects the instances that have a route to this range.
+func RoutedTo(destination string) client.ListOption {
+	return client.MatchingFields{byRoute: destination}
+}
+
+// OfService selects the balancers of a Service.
+func OfService(namespace, name string) client.ListOption {
+	return client.MatchingFields{byService: namespace + "/" + name}
+}
+
+// OfVolume selects the attachments of a PersistentVolume.
+func OfVolume(name string) client.ListOption { return client.MatchingFields{byVolume: name} }
+
+// Waiting selects the pods that the scheduler has found no Node for, or the claims that have no volume.
+func Waiting() client.ListOption { return client.MatchingFields{byWaiting: "true"} }
 
 // Register adds the indexes to a cache.
 func Register(ctx context.Context, cache client.FieldIndexer) error {
@@ -54,13 +72,35 @@ func Register(ctx context.Context, cache client.FieldIndexer) error {
 		add(ctx, cache, byCloud, func(i *v1alpha1.FakeInstance) string { return i.Spec.Cloud }),
 		add(ctx, cache, byCloud, func(p *v1alpha1.FakeNodePool) string { return p.Spec.Cloud }),
 		add(ctx, cache, byCloud, func(b *v1alpha1.FakeBalancer) string { return b.Spec.Cloud }),
+		add(ctx, cache, byCloud, func(v *corev1.PersistentVolume) string {
+			disk, _ := ownership.DiskOf(v)
+			return disk.Cloud
+		}),
+		add(ctx, cache, byService, func(b *v1alpha1.FakeBalancer) string { return b.Namespace + "/" + b.Spec.Service }),
+		add(ctx, cache, byVolume, func(a *storagev1.VolumeAttachment) string { return ptr.Deref(a.Spec.Source.PersistentVolumeName, "") }),
+		add(ctx, cache, byWaiting, func(p *corev1.Pod) string { return flag(Unschedulable(p)) }),
+		add(ctx, cache, byWaiting, func(c *corev1.PersistentVolumeClaim) string { return flag(c.Spec.VolumeName == "") }),
+		cache.IndexField(ctx, &v1alpha1.FakeInstance{}, byRoute, func(o client.Object) (destinations []string) {
+			for _, route := range o.(*v1alpha1.FakeInstance).Status.Routes {
+				destinations = append(destinations, string(route.Destination))
+			}
+			return destinations
+		}),
 	)
 }
 
-// Object is a pointer to an API object of type T.
-type Object[T any] interface {
-	*T
-	client.Object
+func flag(set bool) string {
+	if set {
+		return "true"
+	}
+	return ""
+}
+
+// Unschedulable reports whether the scheduler has tried a pod and found no Node for it.
+func Unschedulable(pod *corev1.Pod) bool {
+	return pod.Spec.NodeName == "" && pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
+	})
 }
 
 func add[T any, P Object[T]](ctx context.Context, cache client.FieldIndexer, name string, key func(P) string) error {
@@ -68,46 +108,6 @@ func add[T any, P Object[T]](ctx context.Context, cache client.FieldIndexer, nam
 		if value := key(o.(P)); value != "" {
 			return []string{value}
 		}
-		return nil
-	})
-}
-
-// Peek returns an object, or nil if there is none.
-func Peek[T any, P Object[T]](ctx context.Context, cache client.Reader, key client.ObjectKey) (P, error) {
-	// A spec may refer to a name that nothing can have, and that a client refuses to ask for.
-	if key.Name == "" || len(rest.IsValidPathSegmentName(key.Name)) > 0 {
-		return nil, nil
-	}
-	object := P(new(T))
-	if err := cache.Get(ctx, key, object, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return object, nil
-}
-
-// List returns the objects that the options select. list is an empty list of their kind.
-func List[T any, P Object[T]](ctx context.Context, cache client.Reader, list client.ObjectList, options ...client.ListOption) (objects []P, err error) {
-	err = each(ctx, cache, list, options, func(object client.Object) { objects = append(objects, object.(P)) })
-	return objects, err
-}
-
-// Requests returns a request for each object that the options select.
-func Requests(ctx context.Context, cache client.Reader, list client.ObjectList, options ...client.ListOption) (requests []reconcile.Request) {
-	err := each(ctx, cache, list, options, func(object client.Object) {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(object)})
-	})
-	if err != nil && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "Cannot list the cache")
-	}
-	return requests
-}
-
-func each(ctx context.Context, cache client.Reader, list client.ObjectList, options []client.ListOption, do func(client.Object)) error {
-	if err := cache.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...); err != nil {
-		return err
-	}
-	return meta.EachListItem(list, func(object runtime.Object) error {
-		do(object.(client.Object))
 		return nil
 	})
 }

@@ -45,7 +45,11 @@ func (b backend) find(ctx context.Context, ref server.ContainerRef) (container, 
 	if h == nil {
 		return container{}, cmp.Or(err, fmt.Errorf("node %s is not a fake node", pod.Spec.NodeName))
 	}
-	c := container{pod: pod, environment: b.environment(pod, node, pod.Status.PodIP, pod.Status.HostIP), status: lifecycle.StatusOf(&pod.Status, ref.Container)}
+	var podIPs []string
+	for _, address := range pod.Status.PodIPs {
+		podIPs = append(podIPs, address.IP)
+	}
+	c := container{pod: pod, environment: b.environment(pod, node, podIPs), status: lifecycle.StatusOf(&pod.Status, ref.Container)}
 	for spec, role := range lifecycle.Containers(pod) {
 		if spec.Name == ref.Container {
 			// A pod that has ended holds no devices any more.

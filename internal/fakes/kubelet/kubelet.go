@@ -16,6 +16,7 @@ import (
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
@@ -75,14 +76,13 @@ func (k *Kubelet) servedNode(ctx context.Context, name string) (*corev1.Node, er
 	return node, nil
 }
 
-// poweredOn reports whether a Node's machine is there and switched on.
+// poweredOn reports whether a Node's machine is there and up.
 func (k *Kubelet) poweredOn(ctx context.Context, node *corev1.Node) (bool, error) {
 	if ownership.CloudOf(node) == "" {
 		return true, nil
 	}
 	instance, err := index.Peek[v1alpha1.FakeInstance](ctx, k.Cache, client.ObjectKey{Name: node.Name})
-	return instance != nil && ownership.ProviderID(instance) == node.Spec.ProviderID &&
-		instance.Spec.PowerState != v1alpha1.PowerStopped, err
+	return instance != nil && ownership.ProviderID(instance) == node.Spec.ProviderID && instance.Running(), err
 }
 
 // runningNode is servedNode for a Node whose machine is switched on.
@@ -97,8 +97,11 @@ func (k *Kubelet) runningNode(ctx context.Context, name string) (*corev1.Node, e
 	return node, nil
 }
 
-// An instance has its Node's name, and only its spec bears on the kubelet.
+// An instance has its Node's name, and only its power bears on the kubelet.
 var (
 	nodeOfInstance = &handler.EnqueueRequestForObject{}
-	powerChanged   = predicate.GenerationChangedPredicate{}
+	powerChanged   = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		old, next := e.ObjectOld.(*v1alpha1.FakeInstance), e.ObjectNew.(*v1alpha1.FakeInstance)
+		return old.UID != next.UID || old.Running() != next.Running()
+	}}
 )

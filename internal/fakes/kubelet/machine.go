@@ -53,10 +53,7 @@ func (m machineRecord) startManager(name string) (containermanager.Manager, erro
 }
 
 func (m machineRecord) shutdownGrace() time.Duration {
-	if m.Kubelet.ShutdownGracePeriod == nil {
-		return 0
-	}
-	return m.Kubelet.ShutdownGracePeriod.Duration.Duration
+	return m.Kubelet.ShutdownGracePeriod.Or(0)
 }
 
 // CheckMachine returns why a kubelet would refuse to start on such a machine.

@@ -121,8 +121,7 @@ func (r *nodeReconciler) forget(ctx context.Context, books *network.Books, req c
 	return err
 }
 
-// completeObject gives a Node the standard labels and a pod range, where it lacks them.
-func (k *Kubelet) completeObject(books *network.Books, h *host, node *corev1.Node) error {
+func completeLabels(node *corev1.Node) {
 	setDefault := func(key, value string) {
 		if _, ok := node.Labels[key]; !ok {
 			metav1.SetMetaDataLabel(&node.ObjectMeta, key, value)
@@ -135,6 +134,11 @@ func (k *Kubelet) completeObject(books *network.Books, h *host, node *corev1.Nod
 	setDefault(corev1.LabelArchStable, "amd64")
 	setDefault("beta.kubernetes.io/os", node.Labels[corev1.LabelOSStable])
 	setDefault("beta.kubernetes.io/arch", node.Labels[corev1.LabelArchStable])
+}
+
+// completeObject gives a Node the standard labels and a pod range, where it lacks them.
+func (k *Kubelet) completeObject(books *network.Books, h *host, node *corev1.Node) error {
+	completeLabels(node)
 
 	podRange, err := k.podRange(books, h, node)
 	if err != nil {
@@ -142,7 +146,7 @@ func (k *Kubelet) completeObject(books *network.Books, h *host, node *corev1.Nod
 	}
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, v1alpha1.AnnotationPodRange, podRange.String())
 	if k.Boundary.Dedicated && node.Spec.PodCIDR == "" {
-		node.Spec.PodCIDR, node.Spec.PodCIDRs = podRange.String(), []string{podRange.String()}
+		node.Spec.PodCIDR, node.Spec.PodCIDRs = podRange.String(), network.Strings(network.PodRanges(node))
 	}
 	return nil
 }

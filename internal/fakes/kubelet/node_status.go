@@ -74,7 +74,7 @@ func (k *Kubelet) completeStatus(books *network.Books, h *host, node *corev1.Nod
 		// Nodes that users make may share an address; that is their choice.
 		_ = books.HoldMachine(node.Name, status.Addresses)
 	} else {
-		addresses, err := books.AddressMachine(node.Name)
+		addresses, err := books.AddressMachine(node.Name, network.Extras{})
 		if err != nil {
 			return fmt.Errorf("finding a node address in %s: %w", ipam.Nodes, err)
 		}
@@ -87,7 +87,7 @@ func (k *Kubelet) completeStatus(books *network.Books, h *host, node *corev1.Nod
 	}
 	info.OperatingSystem = cmp.Or(info.OperatingSystem, node.Labels[corev1.LabelOSStable])
 	info.Architecture = cmp.Or(info.Architecture, node.Labels[corev1.LabelArchStable])
-	info.KubeletVersion = cmp.Or(info.KubeletVersion, k.Version)
+	info.KubeletVersion = cmp.Or(info.KubeletVersion, h.machine.Kubelet.Version, k.Version)
 	info.OSImage = cmp.Or(info.OSImage, "Backlot")
 	info.ContainerRuntimeVersion = cmp.Or(info.ContainerRuntimeVersion, "backlot://1.0.0")
 	status.DaemonEndpoints.KubeletEndpoint.Port = cmp.Or(status.DaemonEndpoints.KubeletEndpoint.Port, 10250)

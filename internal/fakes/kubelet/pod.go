@@ -38,8 +38,8 @@ func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	if h == nil {
 		return ctrl.Result{}, err
 	}
-	hostIP, hasAddress := network.InternalIP(node.Status.Addresses)
-	if _, hasRange := network.PodRange(node); !hasRange || !hasAddress || h.bootID == "" {
+	hostIPs := network.HostIPs(node.Status.Addresses)
+	if _, hasRange := network.PodRange(node); !hasRange || len(hostIPs) == 0 || h.bootID == "" {
 		return ctrl.Result{}, nil
 	}
 	if pod.Status.StartTime == nil {
@@ -54,7 +54,7 @@ func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 
 	world := &world{kubelet: r.Kubelet, host: h, node: node, declared: declared}
 	in := &world.in
-	*in = lifecycle.Input{Pod: pod, Record: lifecycle.RecordOf(pod), Now: r.Clock.Now(), World: world, HostIP: hostIP, BootID: h.bootID}
+	*in = lifecycle.Input{Pod: pod, Record: lifecycle.RecordOf(pod), Now: r.Clock.Now(), World: world, HostIPs: hostIPs, BootID: h.bootID}
 	waiting, err := r.consultBooks(ctx, h, node, declared, in)
 	if err != nil || waiting && pod.Status.StartTime == nil {
 		return ctrl.Result{RequeueAfter: turnRecheck}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,16 +26,16 @@ type Machine struct {
 	CloudAddresses []corev1.NodeAddress
 }
 
-// Register creates a machine's Node, complete and Ready, in one write.
-func (k *Kubelet) Register(ctx context.Context, machine Machine) (*corev1.Node, error) {
+// describe returns the Node of a machine as far as it needs no addresses, and its books.
+func (k *Kubelet) describe(machine Machine) (*corev1.Node, *host, error) {
 	node := &corev1.Node{
 		ObjectMeta: *machine.Meta.DeepCopy(),
 		Spec:       corev1.NodeSpec{ProviderID: machine.ProviderID},
 		Status:     corev1.NodeStatus{Addresses: machine.CloudAddresses},
 	}
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, "volumes.kubernetes.io/controller-managed-attach-detach", "true")
-	if addr, ok := network.InternalIP(machine.CloudAddresses); ok {
-		node.Annotations[cloudproviderapi.AnnotationAlphaProvidedIPAddr] = addr.String()
+	if addresses := network.HostIPs(machine.CloudAddresses); len(addresses) > 0 {
+		node.Annotations[cloudproviderapi.AnnotationAlphaProvidedIPAddr] = strings.Join(network.Strings(addresses), ",")
 		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{
 			Key: cloudproviderapi.TaintExternalCloudProvider, Value: "true", Effect: corev1.TaintEffectNoSchedule,
 		})
@@ -42,16 +43,32 @@ func (k *Kubelet) Register(ctx context.Context, machine Machine) (*corev1.Node, 
 	k.Boundary.Fence(node)
 	declare(node, machine.Template)
 
-	books, err := k.Network.Books(ctx)
-	if err != nil {
-		return nil, err
-	}
 	record, err := json.Marshal(machineRecord{machine.Capacity, machine.Template.Hardware, machine.Template.Kubelet})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	node.Annotations[v1alpha1.AnnotationMachine] = string(record)
 	h, err := newHost(node)
+	return node, h, err
+}
+
+// Preview returns the labels, taints and resources that a machine's Node would have.
+func (k *Kubelet) Preview(machine Machine) (*corev1.Node, error) {
+	node, h, err := k.describe(machine)
+	if err == nil {
+		completeLabels(node)
+		h.completeResources(&node.Status, k.Clock.Now())
+	}
+	return node, err
+}
+
+// Register creates a machine's Node, complete and Ready, in one write.
+func (k *Kubelet) Register(ctx context.Context, machine Machine) (*corev1.Node, error) {
+	node, h, err := k.describe(machine)
+	if err != nil {
+		return nil, err
+	}
+	books, err := k.Network.Books(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ import (
 // +kubebuilder:rbac:groups=storage.k8s.io,resources=csidrivers,verbs=get
 
 // prepareSandbox gives a pod its address once its volumes are mounted, or says why not.
-func (r *podReconciler) prepareSandbox(ctx context.Context, w *world) (err error) {
+func (r *podReconciler) prepareSandbox(ctx context.Context, w *world) error {
 	in, h := &w.in, w.host
 	pod := in.Pod
 	if !lifecycle.HasSandbox(pod) || lifecycle.Rebooted(pod, in.Record, h.bootID) {
@@ -45,15 +45,22 @@ func (r *podReconciler) prepareSandbox(ctx context.Context, w *world) (err error
 		}
 	}
 	if pod.Spec.HostNetwork {
-		in.PodIP = in.HostIP
+		in.PodIPs = in.HostIPs
 		return nil
 	}
-	podRange, _ := network.PodRange(w.node)
-	if in.PodIP, err = r.address(ctx, h, pod, podRange); errors.Is(err, ipam.ErrExhausted) {
-		in.NoSandbox = &lifecycle.Cause{Reason: "FailedCreatePodSandBox", Message: fmt.Sprintf("Failed to create pod sandbox: no address is free in %s", podRange)}
+	ranges := network.PodRanges(w.node)
+	addr, err := r.address(ctx, h, pod, ranges[0])
+	if errors.Is(err, ipam.ErrExhausted) {
+		in.NoSandbox = &lifecycle.Cause{Reason: "FailedCreatePodSandBox", Message: fmt.Sprintf("Failed to create pod sandbox: no address is free in %s", ranges[0])}
 		return nil
+	} else if err != nil {
+		return err
 	}
-	return err
+	in.PodIPs = []netip.Addr{addr}
+	for _, twin := range ranges[1:] {
+		in.PodIPs = append(in.PodIPs, ipam.Twin(twin, addr))
+	}
+	return nil
 }
 
 func (r *podReconciler) address(ctx context.Context, h *host, pod *corev1.Pod, podRange netip.Prefix) (netip.Addr, error) {

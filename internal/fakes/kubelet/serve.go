@@ -19,6 +19,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/server"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/server/metricsapi"
+	"github.com/backlot-testbed/backlot/internal/ipam"
 	"github.com/backlot-testbed/backlot/internal/link"
 )
 
@@ -63,7 +64,7 @@ func (k *Kubelet) route(ctx context.Context, call *link.Call) (net.Conn, error) 
 	case link.Metrics:
 		return nil, nil
 	case link.Proxy:
-		return k.Hooks.Switchboard.Dial(ctx, k.Cache, call.Target)
+		return k.Hooks.Switchboard.Dial(ctx, k.Cache, ipam.APIServer, call.Target)
 	}
 	host, _, _ := net.SplitHostPort(call.Target)
 	nodes, err := index.List[corev1.Node](ctx, k.Cache, &corev1.NodeList{}, index.AtAddress(host))

@@ -13,6 +13,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/lifecycle"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/podenv"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/script"
+	"github.com/backlot-testbed/backlot/internal/fakes/network"
 )
 
 // +kubebuilder:rbac:groups=backlot.test,resources=podbehaviors,verbs=get;list;watch
@@ -127,11 +128,12 @@ func hookTime(environment podenv.Pod, container *corev1.Container, hook *corev1.
 }
 
 func (w *world) environment() podenv.Pod {
-	return w.kubelet.environment(w.in.Pod, w.node, w.in.PodIP.String(), w.in.HostIP.String())
+	return w.kubelet.environment(w.in.Pod, w.node, network.Strings(w.in.PodIPs))
 }
 
-func (k *Kubelet) environment(pod *corev1.Pod, node *corev1.Node, podIP, hostIP string) podenv.Pod {
-	return podenv.Pod{Pod: pod, PodIPs: []string{podIP}, HostIPs: []string{hostIP}, Allocatable: node.Status.Allocatable, Sources: sources{k}}
+func (k *Kubelet) environment(pod *corev1.Pod, node *corev1.Node, podIPs []string) podenv.Pod {
+	hostIPs := network.Strings(network.HostIPs(node.Status.Addresses))
+	return podenv.Pod{Pod: pod, PodIPs: podIPs, HostIPs: hostIPs, Allocatable: node.Status.Allocatable, Sources: sources{k}}
 }
 
 // keptScript is what a run's command printed as it started, kept for its log. After a

@@ -21,8 +21,33 @@ type Books struct {
 	Machines ipam.Book[string]
 	// PodRanges holds ranges by Node name.
 	PodRanges ipam.Book[string]
-	// Balancers holds addresses by FakeBalancer.
-	Balancers ipam.Book[types.NamespacedName]
+	// Balancers holds addresses by FakeBalancer and family.
+	Balancers ipam.Book[Frontend]
+}
+
+// Frontend is a balancer's side in one family of addresses.
+type Frontend struct {
+	types.NamespacedName
+	Family corev1.IPFamily
+}
+
+// FamilyOf returns the family of an address.
+func FamilyOf(addr netip.Addr) corev1.IPFamily {
+	if addr.Is4() {
+		return corev1.IPv4Protocol
+	}
+	return corev1.IPv6Protocol
+}
+
+// BalancerAddresses returns what a balancer holds, by family.
+func BalancerAddresses(balancer *v1alpha1.FakeBalancer) map[corev1.IPFamily]netip.Addr {
+	held := map[corev1.IPFamily]netip.Addr{}
+	for _, text := range balancer.Status.Addresses {
+		if addr, err := netip.ParseAddr(text); err == nil {
+			held[FamilyOf(addr)] = addr
+		}
+	}
+	return held
 }
 
 // Network gives access to the books once they are complete.
@@ -69,8 +94,8 @@ func (n *Network) Books(ctx context.Context) (*Books, error) {
 		}
 	}
 	for i := range balancers.Items {
-		if addr, err := netip.ParseAddr(balancers.Items[i].Status.Address); err == nil {
-			_ = books.Balancers.Claim(client.ObjectKeyFromObject(&balancers.Items[i]), ipam.Single(addr))
+		for family, addr := range BalancerAddresses(&balancers.Items[i]) {
+			_ = books.Balancers.Claim(Frontend{client.ObjectKeyFromObject(&balancers.Items[i]), family}, ipam.Single(addr))
 		}
 	}
 	// Pods outlive their Node for a while, and keep the addresses of its range.
@@ -81,41 +106,4 @@ func (n *Network) Books(ctx context.Context) (*Books, error) {
 	}
 	n.books = books
 	return books, nil
-}
-
-// HoldMachine records the address that a machine already has.
-func (b *Books) HoldMachine(name string, addresses []corev1.NodeAddress) error {
-	addr, ok := InternalIP(addresses)
-	if !ok {
-		return nil
-	}
-	return b.Machines.Claim(name, ipam.Single(addr))
-}
-
-// AddressMachine gives a machine its addresses.
-func (b *Books) AddressMachine(name string) ([]corev1.NodeAddress, error) {
-	addr, err := b.Machines.Address(name, ipam.Nodes)
-	if err != nil {
-		return nil, err
-	}
-	return []corev1.NodeAddress{
-		{Type: corev1.NodeInternalIP, Address: addr.String()},
-		{Type: corev1.NodeHostName, Address: name},
-	}, nil
-}
-
-// InternalIP returns a machine's primary address.
-func InternalIP(addresses []corev1.NodeAddress) (netip.Addr, bool) {
-	for _, address := range addresses {
-		if addr, err := netip.ParseAddr(address.Address); err == nil && address.Type == corev1.NodeInternalIP {
-			return addr, true
-		}
-	}
-	return netip.Addr{}, false
-}
-
-// PodRange returns the range that is on record for a Node's pods.
-func PodRange(node *corev1.Node) (netip.Prefix, bool) {
-	prefix, err := netip.ParsePrefix(node.Annotations[v1alpha1.AnnotationPodRange])
-	return prefix.Masked(), err == nil
 }

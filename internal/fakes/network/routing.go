@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +15,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 )
 
 // Dial connects to host:port, where the host is a pod's address, a Service's or its
 // balancer's, or a Service's DNS name. A Service with a selector needs a ready pod.
-func (s *Switchboard) Dial(ctx context.Context, cluster client.Reader, address string) (net.Conn, error) {
+// A balancer lets source in if it has no source ranges, or one that holds it.
+func (s *Switchboard) Dial(ctx context.Context, cluster client.Reader, source netip.Addr, address string) (net.Conn, error) {
 	host, portText, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, err
@@ -38,7 +41,7 @@ func (s *Switchboard) Dial(ctx context.Context, cluster client.Reader, address s
 		if err != nil {
 			return nil, err
 		}
-		if l := n.lineAt(host, int32(port)); l != nil {
+		if l := n.lineAt(source, host, int32(port)); l != nil {
 			return l.call(ctx)
 		}
 	}
@@ -62,11 +65,12 @@ func (s *Switchboard) DialPod(ctx context.Context, cluster client.Reader, pod ty
 	return nil, refused("of " + Endpoint{NamespacedName: pod, Port: port}.String())
 }
 
-// neighbourhood is one namespace's running pods, Services and listeners.
+// neighbourhood is one namespace's running pods, Services, balancers and listeners.
 type neighbourhood struct {
-	pods     []*corev1.Pod
-	services []*corev1.Service
-	lines    map[Endpoint]*line
+	pods      []*corev1.Pod
+	services  []*corev1.Service
+	balancers []*v1alpha1.FakeBalancer
+	lines     map[Endpoint]*line
 }
 
 func (s *Switchboard) read(ctx context.Context, cluster client.Reader, namespace string) (n neighbourhood, err error) {
@@ -78,13 +82,16 @@ func (s *Switchboard) read(ctx context.Context, cluster client.Reader, namespace
 		return n, err
 	}
 	n.pods = slices.DeleteFunc(n.pods, func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning })
+	if n.balancers, err = index.List[v1alpha1.FakeBalancer](ctx, cluster, &v1alpha1.FakeBalancerList{}, client.InNamespace(namespace)); err != nil {
+		return n, err
+	}
 	n.services, err = index.List[corev1.Service](ctx, cluster, &corev1.ServiceList{}, client.InNamespace(namespace))
 	return n, err
 }
 
-func (n neighbourhood) lineAt(host string, port int32) *line {
+func (n neighbourhood) lineAt(source netip.Addr, host string, port int32) *line {
 	for _, pod := range n.pods {
-		if pod.Status.PodIP != host {
+		if !slices.Contains(pod.Status.PodIPs, corev1.PodIP{IP: host}) {
 			continue
 		}
 		if l := n.lineOfPod(pod, port); l != nil {
@@ -93,7 +100,7 @@ func (n neighbourhood) lineAt(host string, port int32) *line {
 	}
 	for _, service := range n.services {
 		i := slices.IndexFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port })
-		if i < 0 || !answersTo(service, host) {
+		if i < 0 || !answersTo(service, host) && !n.balances(service, source, host) {
 			continue
 		}
 		own := n.lines[Endpoint{true, client.ObjectKeyFromObject(service), port}]
@@ -130,8 +137,20 @@ func (n neighbourhood) lineOfPod(pod *corev1.Pod, port int32) *line {
 
 func answersTo(service *corev1.Service, host string) bool {
 	name := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(host, "."), ".cluster.local"), ".svc")
-	return name == service.Name+"."+service.Namespace || slices.Contains(service.Spec.ClusterIPs, host) ||
-		slices.ContainsFunc(service.Status.LoadBalancer.Ingress, func(i corev1.LoadBalancerIngress) bool { return host != "" && (i.IP == host || i.Hostname == host) })
+	return name == service.Name+"."+service.Namespace || slices.Contains(service.Spec.ClusterIPs, host)
+}
+
+// balances reports whether a balancer at host would pass a call from source on to a Service.
+func (n neighbourhood) balances(service *corev1.Service, source netip.Addr, host string) bool {
+	holdsSource := func(cidr v1alpha1.CIDR) bool {
+		allowed, err := netip.ParsePrefix(string(cidr))
+		return err == nil && (allowed.Bits() == 0 && !source.IsValid() || allowed.Contains(source))
+	}
+	return host != "" && slices.ContainsFunc(n.balancers, func(b *v1alpha1.FakeBalancer) bool {
+		return b.Spec.Service == service.Name && b.Status.UpAt == nil &&
+			(b.Status.Hostname == host || slices.Contains(b.Status.Addresses, host)) &&
+			(len(b.Spec.SourceRanges) == 0 || slices.ContainsFunc(b.Spec.SourceRanges, holdsSource))
+	})
 }
 
 func selects(service *corev1.Service, pod *corev1.Pod) bool {

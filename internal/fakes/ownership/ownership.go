@@ -56,11 +56,18 @@ func Registered(node *corev1.Node) bool {
 
 // CloudOf returns the name of the FakeCloud that a Node runs in, or "".
 func CloudOf(node *corev1.Node) string {
-	if !Registered(node) {
-		return ""
-	}
-	cloud, _, _ := strings.Cut(node.Spec.ProviderID[len(v1alpha1.ProviderIDPrefix):], "/")
+	cloud, _ := ParseProviderID(node.Spec.ProviderID)
 	return cloud
+}
+
+// ParseProviderID returns the names of the cloud and the instance in an ID. They are empty for another provider's.
+func ParseProviderID(providerID string) (cloud, instance string) {
+	rest, ours := strings.CutPrefix(providerID, v1alpha1.ProviderIDPrefix)
+	if !ours {
+		return "", ""
+	}
+	cloud, rest, _ = strings.Cut(rest, "/")
+	return cloud, rest[:max(strings.LastIndex(rest, "-"), 0)]
 }
 
 // ProviderID returns an instance's ID. An instance that takes over a name gets a new one.
@@ -77,4 +84,9 @@ func PoolOf(member metav1.Object) string {
 		return owner.Name
 	}
 	return ""
+}
+
+// Reference returns the reference by which an object of one of Backlot's kinds controls another.
+func Reference(kind string, owner metav1.Object) metav1.OwnerReference {
+	return metav1.OwnerReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: kind, Name: owner.GetName(), UID: owner.GetUID(), Controller: new(true)}
 }

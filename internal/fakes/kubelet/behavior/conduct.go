@@ -69,12 +69,12 @@ func (p Pod) declared(entry *v1alpha1.ContainerBehavior, run lifecycle.Run) life
 		if base == nil {
 			return 0
 		}
-		return length(base, 0) + chance.Part(length(entry.Jitter, 0), 1,
+		return base.Or(0) + chance.Part(entry.Jitter.Or(0), 1,
 			strconv.FormatInt(p.Behavior.Spec.Seed, 10), p.Pod.Namespace, p.Pod.Name, run.Container.Name, strconv.Itoa(int(run.Number)), what)
 	}
 	conduct := lifecycle.Conduct{StartAfter: jittered("start", entry.StartAfter), ReadyAfter: jittered("ready", entry.ReadyAfter), StopCode: entry.StopExitCode}
 	if entry.StopAfter != nil {
-		conduct.StopAfter = new(length(entry.StopAfter, 0))
+		conduct.StopAfter = new(entry.StopAfter.Or(0))
 	}
 	if failure := entry.PullError; failure != nil {
 		conduct.PullError = &lifecycle.PullError{Message: cmp.Or(failure.Message, "not found"), Times: failure.Times}
@@ -84,8 +84,8 @@ func (p Pod) declared(entry *v1alpha1.ContainerBehavior, run lifecycle.Run) life
 			lifecycle.StartupProbe: probes.Startup, lifecycle.ReadinessProbe: probes.Readiness, lifecycle.LivenessProbe: probes.Liveness,
 		} {
 			if period != nil {
-				from := length(period.After, 0)
-				conduct.Failing[kind] = &lifecycle.Window{From: from, Until: from + length(period.For, lifecycle.Never)}
+				from := period.After.Or(0)
+				conduct.Failing[kind] = &lifecycle.Window{From: from, Until: from + period.For.Or(lifecycle.Never)}
 			}
 		}
 	}
@@ -102,13 +102,6 @@ func (p Pod) declared(entry *v1alpha1.ContainerBehavior, run lifecycle.Run) life
 		}
 	}
 	return conduct
-}
-
-func length(duration *v1alpha1.Duration, otherwise time.Duration) time.Duration {
-	if duration == nil {
-		return otherwise
-	}
-	return duration.Duration.Duration
 }
 
 // Annotated returns the exit that the pod's annotations ask for, or nil.

@@ -38,7 +38,7 @@ func newRig(t *testing.T, policy corev1.RestartPolicy, containers ...string) *ri
 	r := &rig{
 		WithT: NewWithT(t), conducts: map[string][]lifecycle.Conduct{}, commands: map[string]*lifecycle.Command{}, obstacles: map[string]*lifecycle.Cause{},
 		pod: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "pod", UID: "uid", Generation: 1}, Status: corev1.PodStatus{Phase: corev1.PodPending}},
-		in:  lifecycle.Input{Now: began, BootID: "first", HostIP: netip.MustParseAddr("244.0.0.1"), PodIP: netip.MustParseAddr("240.0.0.1")},
+		in:  lifecycle.Input{Now: began, BootID: "first", HostIPs: []netip.Addr{netip.MustParseAddr("244.0.0.1")}, PodIPs: []netip.Addr{netip.MustParseAddr("240.0.0.1")}},
 	}
 	spec := &r.pod.Spec
 	spec.RestartPolicy = policy

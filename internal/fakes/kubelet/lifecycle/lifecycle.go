@@ -17,7 +17,8 @@ type Input struct {
 	Now    time.Time
 	World  World
 
-	HostIP netip.Addr
+	// HostIPs has the primary address first.
+	HostIPs []netip.Addr
 	// BootID tells the containers of the machine's present boot from those that vanished with an earlier one.
 	BootID string
 	// HostDown says that the machine is switched off.
@@ -25,8 +26,8 @@ type Input struct {
 
 	// Rejection is why the kubelet does not admit the pod, if so.
 	Rejection *Cause
-	// PodIP is the address of the pod's sandbox. NoSandbox is why it has none, if so; it may give no reason.
-	PodIP     netip.Addr
+	// PodIPs are the addresses of the pod's sandbox. NoSandbox is why it has none, if so; it may give no reason.
+	PodIPs    []netip.Addr
 	NoSandbox *Cause
 	// Resize is the verdict on a spec whose resources are not those allocated. Nil grants it.
 	Resize *Cause

@@ -97,11 +97,15 @@ func (s *step) begin() {
 	if s.status.StartTime == nil {
 		s.status.StartTime = new(stamp(s.Now))
 	}
-	s.status.HostIP = s.HostIP.String()
-	s.status.HostIPs = []corev1.HostIP{{IP: s.status.HostIP}}
-	if s.PodIP.IsValid() {
-		s.status.PodIP = s.PodIP.String()
-		s.status.PodIPs = []corev1.PodIP{{IP: s.status.PodIP}}
+	s.status.HostIP, s.status.HostIPs = s.HostIPs[0].String(), nil
+	for _, addr := range s.HostIPs {
+		s.status.HostIPs = append(s.status.HostIPs, corev1.HostIP{IP: addr.String()})
+	}
+	if len(s.PodIPs) > 0 {
+		s.status.PodIP, s.status.PodIPs = s.PodIPs[0].String(), nil
+	}
+	for _, addr := range s.PodIPs {
+		s.status.PodIPs = append(s.status.PodIPs, corev1.PodIP{IP: addr.String()})
 	}
 }
 

@@ -1,0 +1,94 @@
+// Package disk is the CSI driver of every FakeCloud, with its sidecars: it provisions,
+// attaches, expands and deletes disks. A disk's only record is its PersistentVolume.
+package disk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/clock"
+	"k8s.io/utils/ptr"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/controllers/internal/lookup"
+	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
+	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
+	"github.com/backlot-testbed/backlot/internal/fakes/index"
+	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
+)
+
+// +kubebuilder:rbac:groups="",resources=persistentvolumes,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;list;watch;update
+// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims/status,verbs=update
+// +kubebuilder:rbac:groups=storage.k8s.io,resources=volumeattachments,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=storage.k8s.io,resources=volumeattachments/status,verbs=update
+
+// Driver holds what the reconcilers of claims, volumes and attachments share.
+type Driver struct {
+	outcome.Reporter
+	Usage *cloud.Usage
+	Clock clock.PassiveClock
+}
+
+// SetupWithManager registers the reconcilers.
+func (d *Driver) SetupWithManager(mgr ctrl.Manager) error {
+	return errors.Join((&claims{Driver: d}).setup(mgr), (&volumes{Driver: d}).setup(mgr), (&attachments{Driver: d}).setup(mgr))
+}
+
+// calls times a reconciler's calls of a cloud without holding a worker. After a restart they begin again, as real ones would.
+type calls struct{ byObject sync.Map }
+
+type call struct {
+	request string
+	ends    time.Time
+}
+
+// await returns nil once a call about an object has taken its time. The details tell it from earlier calls of that method.
+func (c *calls) await(now time.Time, home lookup.Cloud, method v1alpha1.CloudMethod, object client.Object, details ...any) error {
+	key := client.ObjectKeyFromObject(object)
+	delay := cloud.Latency(home.FakeCloud, method, object.GetName())
+	if delay == 0 {
+		return nil
+	}
+	current := call{fmt.Sprint(method, object.GetUID(), details), now.Add(delay)}
+	if known, ok := c.byObject.Load(key); ok && known.(call).request == current.request {
+		current = known.(call)
+	}
+	c.byObject.Store(key, current)
+	if left := current.ends.Sub(now); left > 0 {
+		return outcome.Waiting(string(method), "the call is under way").Recheck(left)
+	}
+	return nil
+}
+
+func (c *calls) forget(key client.ObjectKey) { c.byObject.Delete(key) }
+
+// diskOf returns the named volume, its disk and its cloud, or an error that says which is missing.
+func (d *Driver) diskOf(ctx context.Context, name string) (*corev1.PersistentVolume, ownership.Disk, lookup.Cloud, error) {
+	volume, err := index.Peek[corev1.PersistentVolume](ctx, d.Client, client.ObjectKey{Name: name})
+	if volume == nil {
+		return nil, ownership.Disk{}, lookup.Cloud{}, cmp.Or[error](err, outcome.Waiting("VolumeNotFound", "there is no PersistentVolume named %q", name))
+	}
+	disk, ok := ownership.DiskOf(volume)
+	if !ok {
+		return nil, disk, lookup.Cloud{}, outcome.Waiting("DiskNotFound", "the handle of volume %s is not CLOUD/ZONE/NAME", name)
+	}
+	home, err := lookup.FindCloud(ctx, d.Client, disk.Cloud)
+	return volume, disk, home, err
+}
+
+func (d *Driver) attachmentsOf(ctx context.Context, volume string) ([]*storagev1.VolumeAttachment, error) {
+	return index.List[storagev1.VolumeAttachment](ctx, d.Client, &storagev1.VolumeAttachmentList{}, index.OfVolume(volume))
+}
+
+func volumeOf(attachment client.Object) string {
+	return ptr.Deref(attachment.(*storagev1.VolumeAttachment).Spec.Source.PersistentVolumeName, "")
+}
