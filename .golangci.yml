@@ -45,7 +45,7 @@ linters:
           files: ["**/api/v1alpha1/**"]
           allow: [$gostd, k8s.io/api/, k8s.io/apimachinery/]
         fakes-do-not-import-upwards:
-          files: ["**/internal/fakes/**"]
+          files: ["**/internal/fakes/**", "!$test"]
           deny:
           - {pkg: github.com/backlot-testbed/backlot/controllers, desc: imports point from controllers to fakes}
           - {pkg: github.com/backlot-testbed/backlot/internal/operator, desc: imports point from the operator to fakes}

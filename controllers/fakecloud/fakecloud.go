@@ -49,7 +49,10 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) err
 	})
 	return errors.Join(
 		ctrl.NewControllerManagedBy(mgr).
-			For(&v1alpha1.FakeCloud{}).
+			For(&v1alpha1.FakeCloud{}, specChanged).
+			Watches(&v1alpha1.FakeCloud{}, enqueue.Batched(countDelay, func(_ context.Context, o client.Object) []ctrl.Request {
+				return enqueue.Named(o.GetName())
+			})).
 			Watches(&v1alpha1.FakeCloud{}, allClouds, specChanged).
 			Watches(&v1alpha1.FakeInstance{}, enqueue.Batched(countDelay, func(_ context.Context, o client.Object) []ctrl.Request {
 				return enqueue.Named(o.(*v1alpha1.FakeInstance).Spec.Cloud)

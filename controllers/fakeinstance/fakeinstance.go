@@ -102,7 +102,7 @@ func (r *Reconciler) run(ctx context.Context, home lookup.Cloud, instance *v1alp
 		return err
 	}
 	if !lookup.NodeInService(node) {
-		return outcome.Waiting(v1alpha1.ReasonInitializing, "the node is not ready, or has start-up taints")
+		return initializing()
 	}
 	return nil
 }

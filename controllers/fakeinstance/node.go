@@ -2,6 +2,7 @@ package fakeinstance
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -42,7 +43,8 @@ func (r *Reconciler) ensureNode(ctx context.Context, cloud lookup.Cloud, instanc
 			CloudAddresses: instance.Status.Addresses,
 		})
 	}
-	if err == nil {
+	// Most Nodes are in service at once, and then this costs no write of its own.
+	if err == nil && (lookup.NodeInService(node) || r.Kubelet.Clock.Since(node.CreationTimestamp.Time) > 5*time.Second) {
 		instance.Status.Registered = true
 	}
 	return node, err

@@ -36,7 +36,11 @@ func (r *Reconciler) power(home lookup.Cloud, instance *v1alpha1.FakeInstance) e
 		return outcome.Waiting(v1alpha1.ReasonBooting, "the machine is booting").Recheck(left)
 	}
 	status.State, status.UpAt = v1alpha1.MachineRunning, nil
-	return outcome.Waiting(v1alpha1.ReasonInitializing, "the machine is up")
+	return initializing()
+}
+
+func initializing() error {
+	return outcome.Waiting(v1alpha1.ReasonInitializing, "the node is not ready, or has start-up taints")
 }
 
 // reclaim gives a spot machine its notice, and terminates it when that is over. waiting is what else it waits for, if anything.

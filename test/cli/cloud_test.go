@@ -53,6 +53,7 @@ spec:
 	}).Should(ContainElement(HaveField("Status.UpAt", Not(BeNil()))))
 	s.kill()
 	s.ok("up", "--detach")
+	tb = testbed.Attach(t, s.dir)
 
 	haveAddresses := And(HaveLen(count), HaveEach(HaveField("Status.LoadBalancer.Ingress", HaveLen(1))))
 	s.Eventually(services).Should(haveAddresses)
@@ -77,4 +78,14 @@ spec:
 	s.kubectl(`patch fakecloud default --type=merge --patch={"spec":{"latency":null,"loadBalancers":{"provisionTime":null}}}`)
 	createAll()
 	s.Eventually(services).Should(haveAddresses)
+}
+
+func TestTheCloudExample(t *testing.T) {
+	s := newShell(t)
+	s.ok("up", "--detach", "-f", fixture.Root("examples", "cloud.yaml"))
+	s.kubectl("wait --timeout=90s --for=jsonpath={.status.readyReplicas}=3 statefulset/db")
+	s.kubectl("wait --for=condition=Ready fakenodepool/elastic")
+	s.kubectl("wait --for=jsonpath={.status.loadBalancer.ingress[0].hostname} ingress/console")
+	s.Expect(s.names("nodes")).To(HaveLen(3))
+	s.Expect(s.kubectl("get nodes -l topology.kubernetes.io/zone=south-1c -o name")).To(BeEmpty())
 }

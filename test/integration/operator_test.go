@@ -110,6 +110,18 @@ func TestInASharedClusterOnlyBacklotsOwnIsTouched(t *testing.T) {
 		HaveField("Labels", HaveKey(corev1.LabelNodeExcludeBalancers))))
 	w.Eventually(balancerOf(service)).Should(w.Match(HaveField("Status.Backends", HaveValue(BeEquivalentTo(2)))))
 
+	claim, user, foreignClaim := fixture.Claim("fake", "backlot-sky"), fixture.PodWith("user", "fake"), fixture.Claim("real", "")
+	user.Spec.Tolerations = pod.Spec.Tolerations
+	w.apply(foreignClaim)
+	w.ready(claim, user)
+	w.patch(claim, `{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}`)
+	w.Eventually(claim).Should(w.Match(HaveField("Status.Capacity", haveAmount(corev1.ResourceStorage, "2Gi"))))
+	volume := w.volumeOf(claim)
+	w.delete(user)
+	w.delete(claim)
+	w.Eventually(volume).Should(w.BeGone())
+	w.Expect(foreignClaim).To(w.Match(HaveField("Spec.StorageClassName", BeNil())))
+
 	// The lifecycle controller passes over all its nodes to delete this one.
 	w.delete(testbed.Instance("fake-0").Object())
 	w.Eventually(fixture.Node("fake-0")).Should(w.BeGone())
