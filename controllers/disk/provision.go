@@ -86,7 +86,8 @@ func (r *claims) place(ctx context.Context, claim *corev1.PersistentVolumeClaim,
 			return home, "", err
 		}
 		if instance == nil || instance.Spec.Cloud != cmp.Or(named, instance.Spec.Cloud) {
-			return home, "", r.reschedule(ctx, claim, "node %s is no machine of %s", selected, cmp.Or(named, "any cloud"))
+			return home, "", r.reschedule(ctx, claim, "node %s is no machine of %s; to tell the scheduler, give class %s allowedTopologies for the label %s",
+				selected, cmp.Or(named, "any cloud"), class.Name, v1alpha1.LabelCloud)
 		}
 		home, err = lookup.FindCloud(ctx, r.Client, instance.Spec.Cloud)
 		return home, instance.Status.Zone, err

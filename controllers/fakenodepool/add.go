@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -35,7 +36,7 @@ func (r *Reconciler) addMembers(ctx context.Context, pool *v1alpha1.FakeNodePool
 		name := fmt.Sprintf("%s-%d", pool.Name, number)
 		if taken, err := r.nameTaken(ctx, name); err != nil {
 			return err
-		} else if !taken {
+		} else if !taken && !r.nameHaunted(ctx, name) {
 			newcomers = append(newcomers, newcomer{name, zones[len(newcomers)]})
 		}
 	}
@@ -66,6 +67,13 @@ func (r *Reconciler) nameTaken(ctx context.Context, name string) (bool, error) {
 	}
 	instance, err := index.Peek[v1alpha1.FakeInstance](ctx, r.Client, client.ObjectKey{Name: name})
 	return instance != nil, err
+}
+
+// nameHaunted reports whether pods or disks of an earlier machine still go by a name. A new one, perhaps in another zone, would inherit them.
+func (r *Reconciler) nameHaunted(ctx context.Context, name string) bool {
+	pods, _ := index.List[corev1.Pod](ctx, r.Client, &corev1.PodList{}, index.OnNode(name))
+	return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.Status.StartTime != nil && isWork(pod) }) ||
+		len(index.Requests(ctx, r.Client, &storagev1.VolumeAttachmentList{}, index.OnNode(name))) > 0
 }
 
 func (r *Reconciler) add(ctx context.Context, pool *v1alpha1.FakeNodePool, shape shape, n newcomer) error {

@@ -85,7 +85,17 @@ func (r *Reconciler) sync(ctx context.Context, pool *v1alpha1.FakeNodePool) erro
 	if err != nil {
 		return err
 	}
-	plan := planChanges(int(*pool.Spec.Replicas), shape, members)
+	replicas := int(*pool.Spec.Replicas)
+	if pool.Spec.Autoscaling != nil {
+		shape.sizes = autoscaledSizes(pool, shape.zones, members)
+		replicas = shape.sizes.total()
+	} else if err := r.forgetSizes(ctx, pool); err != nil {
+		return err
+	}
+	plan := planChanges(replicas, shape, members)
+	if err := r.makeRoom(ctx, pool, replicas, &plan); err != nil {
+		return err
+	}
 	if err := r.addMembers(ctx, pool, shape, plan.add); err != nil {
 		return err
 	}
@@ -98,7 +108,17 @@ func (r *Reconciler) sync(ctx context.Context, pool *v1alpha1.FakeNodePool) erro
 	if err := r.drainAndRemove(ctx, plan.remove); err != nil {
 		return err
 	}
-	return cmp.Or(shape.closed, summarize(pool, plan))
+	return cmp.Or(shape.closed, summarize(pool, replicas, plan))
+}
+
+// forgetSizes keeps an autoscaler that is switched on again from going back to what it once chose.
+func (r *Reconciler) forgetSizes(ctx context.Context, pool *v1alpha1.FakeNodePool) error {
+	if !metav1.HasAnnotation(pool.ObjectMeta, v1alpha1.AnnotationZoneSizes) {
+		return nil
+	}
+	next := pool.DeepCopy()
+	delete(next.Annotations, v1alpha1.AnnotationZoneSizes)
+	return r.Client.Patch(ctx, next, client.MergeFromWithOptions(pool, client.MergeFromWithOptimisticLock{}))
 }
 
 // dissolve removes a deleted pool's members at once, as deleting a cloud's node group does.

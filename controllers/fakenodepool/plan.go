@@ -3,8 +3,6 @@ package fakenodepool
 import (
 	"cmp"
 	"slices"
-
-	"github.com/backlot-testbed/backlot/api/v1alpha1"
 )
 
 // plan is what to do about a pool's members now.
@@ -12,7 +10,7 @@ type plan struct {
 	// add holds the zone of each new machine.
 	add          []string
 	keep, remove []member
-	// outdated counts the members in keep that wait for their replacement.
+	// outdated counts the members at the end of keep, which wait for their replacement.
 	outdated int
 }
 
@@ -51,7 +49,6 @@ func planChanges(replicas int, shape shape, members []member) plan {
 		surplus = append(surplus, fitting[zone]...)
 	}
 
-	overQuota := slices.ContainsFunc(p.keep, func(m member) bool { return m.refusal != nil && m.refusal.Reason == v1alpha1.ReasonQuotaExceeded })
 	room := replicas + max(replicas/4, 1) - len(p.keep) - len(p.remove)
 	for _, m := range surplus {
 		if m.inService && inService+p.outdated < replicas {
@@ -63,11 +60,6 @@ func planChanges(replicas int, shape shape, members []member) plan {
 	}
 	if p.outdated > 0 {
 		missing = missing[:min(len(missing), max(room-len(surplus), 0))]
-	}
-	// With no quota for one machine more, a pool that is at full strength gives up one to make room.
-	if last := len(p.keep) - 1; overQuota && p.outdated > 0 && inService+p.outdated == replicas && len(p.remove) == 0 {
-		p.keep, p.remove = p.keep[:last], p.keep[last:]
-		p.outdated--
 	}
 	p.add = missing
 	return p

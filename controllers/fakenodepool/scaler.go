@@ -69,6 +69,7 @@ func (r *scaler) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, er
 	}
 	var result ctrl.Result
 	for _, pool := range pools {
+		pool.settleRefused()
 		recheck := pool.shrink(r.Kubelet.Clock.Now(), busy)
 		if recheck > 0 && (result.RequeueAfter == 0 || recheck < result.RequeueAfter) {
 			result.RequeueAfter = recheck
@@ -96,10 +97,9 @@ func (r *scaler) markEmpty(ctx context.Context, pool *scaledPool, busy sets.Set[
 
 // resize stores the total and each zone's share in one write, so that the pool never sees one without the other.
 func (r *scaler) resize(ctx context.Context, pool *scaledPool) error {
-	sizes, total := zoneSizes{}, int32(0)
+	sizes, total := zoneSizes{}, int32(pool.size())
 	for _, zone := range pool.zones {
 		sizes[zone.name] = zone.Size
-		total += int32(zone.Size)
 	}
 	record, err := json.Marshal(sizes)
 	if err != nil || total == *pool.Spec.Replicas && pool.Annotations[v1alpha1.AnnotationZoneSizes] == string(record) {

@@ -51,6 +51,8 @@ func (r *scaler) pack(ctx context.Context, pools []*scaledPool) (busy sets.Set[s
 			b.Pod.Spec.Containers[0].Resources.Requests.Cpu().Cmp(*a.Pod.Spec.Containers[0].Resources.Requests.Cpu()), cmp.Compare(a.Pod.UID, b.Pod.UID))
 	})
 
+	waiting = r.withoutRivals(ctx, waiting, pods)
+
 	nodes, nodesErr := index.List[corev1.Node](ctx, r.Client, &corev1.NodeList{})
 	daemons, err := r.daemons(ctx)
 	if err := errors.Join(nodesErr, err); err != nil {
@@ -110,6 +112,28 @@ func (m member) starting() bool {
 		return false
 	}
 	return m.node == nil || lookup.NodeHealthy(m.node)
+}
+
+// withoutRivals drops the pods that wait for a ReadWriteOncePod claim which another pod has, or will have.
+func (r *scaler) withoutRivals(ctx context.Context, waiting []packing.Demand, pods []*corev1.Pod) []packing.Demand {
+	used := sets.New[client.ObjectKey]()
+	use := func(pod *corev1.Pod) (contested bool) {
+		for _, name := range claimsOf(pod) {
+			key := client.ObjectKey{Namespace: pod.Namespace, Name: name}
+			if used.Has(key) {
+				claim, _ := index.Peek[corev1.PersistentVolumeClaim](ctx, r.Client, key)
+				contested = contested || claim != nil && slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteOncePod)
+			}
+			used.Insert(key)
+		}
+		return contested
+	}
+	for _, pod := range pods {
+		if cmp.Or(pod.Spec.NodeName, pod.Status.NominatedNodeName) != "" && isWork(pod) {
+			use(pod)
+		}
+	}
+	return slices.DeleteFunc(waiting, func(demand packing.Demand) bool { return use(demand.Pod) })
 }
 
 // daemons returns a pod of each DaemonSet. They are read only while pods wait, which is not worth a watch.

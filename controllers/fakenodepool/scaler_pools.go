@@ -32,8 +32,10 @@ type scaledZone struct {
 	packing.Group
 	name    string
 	members []member
-	// settled says that the zone has just the machines that it is to have, so that one fewer means one of these.
-	settled bool
+	// refused is how much of its size is taken by machines that the cloud has no room for. A scan sets that aside at first.
+	refused int
+	// rolling says that some members are to be replaced.
+	rolling bool
 }
 
 // survey returns the pools that follow demand and can make machines, by name.
@@ -64,25 +66,22 @@ func (r *scaler) describeScaled(ctx context.Context, pool *v1alpha1.FakeNodePool
 		return nil, err
 	}
 	scaled := &scaledPool{FakeNodePool: pool, members: slices.DeleteFunc(members, func(m member) bool { return m.lost || m.draining })}
-	byZone, present, overQuota := map[string][]member{}, zoneSizes{}, false
+	byZone, overQuota := map[string][]member{}, false
 	for _, m := range scaled.members {
 		byZone[m.zone] = append(byZone[m.zone], m)
-		present[m.zone]++
 		overQuota = overQuota || m.refusal != nil && m.refusal.Reason == v1alpha1.ReasonQuotaExceeded
 	}
-	if shape.sizes == nil {
-		shape.sizes = present
-	}
-	bounds := pool.Spec.Autoscaling
-	sizes := shape.sizes.fitted(shape.zones, int(min(max(*pool.Spec.Replicas, bounds.MinReplicas), bounds.MaxReplicas)))
+	sizes := autoscaledSizes(pool, shape.zones, scaled.members)
 	for _, name := range shape.zones {
-		zone := &scaledZone{name: name, members: byZone[name]}
+		zone := &scaledZone{name: name, members: slices.DeleteFunc(slices.Clone(byZone[name]), func(m member) bool { return m.refusal != nil })}
 		if zone.Group, err = r.groupOf(ctx, pool, name); err != nil {
 			return nil, err
 		}
-		zone.Size = sizes[name]
-		zone.Closed = overQuota || slices.ContainsFunc(zone.members, func(m member) bool { return m.refusal != nil })
-		zone.settled = len(zone.members) == zone.Size && !slices.ContainsFunc(zone.members, func(m member) bool { return m.shape != shape.id })
+		if len(zone.members) < len(byZone[name]) {
+			zone.Closed, zone.refused = true, max(sizes[name]-len(zone.members), 0)
+		}
+		zone.Size, zone.Closed = sizes[name]-zone.refused, zone.Closed || overQuota
+		zone.rolling = slices.ContainsFunc(byZone[name], func(m member) bool { return m.shape != shape.id })
 		scaled.zones = append(scaled.zones, zone)
 	}
 	return scaled, nil
@@ -102,6 +101,9 @@ func (r *scaler) groupOf(ctx context.Context, pool *v1alpha1.FakeNodePool, zone 
 		capacity, group.MaxDisks = home.Capacity(offered.Name, spec.Capacity), int(home.MaxDisks(offered.Name))
 		nodeLabels = home.MachineLabels(offered.Name, zone, spec.Spot, nil)
 		nodeLabels[v1alpha1.LabelCloud], nodeLabels[corev1.LabelTopologyRegion], nodeLabels[corev1.LabelInstanceTypeStable] = home.Name, home.Spec.Region, offered.Name
+		for _, level := range home.Spec.Instances.Topology {
+			nodeLabels[level.Label] = packing.Unknown
+		}
 	}
 	if nodeLabels[v1alpha1.LabelPool] = pool.Name; zone != "" {
 		nodeLabels[corev1.LabelTopologyZone] = zone
@@ -112,29 +114,53 @@ func (r *scaler) groupOf(ctx context.Context, pool *v1alpha1.FakeNodePool, zone 
 	return group, err
 }
 
-// shrink gives up the Nodes that have been empty for long enough, and the machines that
-// the cloud has refused and no pod waits for. It returns when to look again, or zero.
-func (p *scaledPool) shrink(now time.Time, busy sets.Set[string]) (recheck time.Duration) {
-	spare := -int(p.Spec.Autoscaling.MinReplicas)
+func (p *scaledPool) size() (size int) {
 	for _, zone := range p.zones {
-		spare += zone.Size
+		size += zone.Size
 	}
+	return size
+}
+
+// settleRefused keeps asking for the refused machines that pods wait for, so that the pool
+// shows the cause. Those that only the minimum needs move to a zone that is open, if there is one.
+func (p *scaledPool) settleRefused() {
+	bounds := p.Spec.Autoscaling
+	for _, zone := range p.zones {
+		if zone.Missed || zone.rolling {
+			back := min(zone.refused, max(int(bounds.MaxReplicas)-p.size(), 0))
+			zone.Size, zone.refused = zone.Size+back, zone.refused-back
+		}
+	}
+	open := slices.DeleteFunc(slices.Clone(p.zones), func(zone *scaledZone) bool { return zone.Closed })
+	for _, zone := range p.zones {
+		for ; zone.refused > 0 && p.size() < int(bounds.MinReplicas); zone.refused-- {
+			if len(open) == 0 {
+				zone.Size++
+			} else {
+				slices.MinFunc(open, func(a, b *scaledZone) int { return cmp.Compare(a.Size, b.Size) }).Size++
+			}
+		}
+	}
+}
+
+// shrink gives up the Nodes that have been empty for long enough. It returns when to look again, or zero.
+func (p *scaledPool) shrink(now time.Time, busy sets.Set[string]) (recheck time.Duration) {
+	spare := p.size() - int(p.Spec.Autoscaling.MinReplicas)
 	patience := p.Spec.Autoscaling.ScaleDownAfter.Or(defaultScaleDownAfter)
 	for _, zone := range p.zones {
+		// Only in a zone that has just the machines it is to have does one fewer mean one of these.
+		if zone.rolling || len(zone.members) != zone.Size {
+			continue
+		}
 		// The pool gives up a zone's members in this order, so it ends at the first that must stay.
 		slices.SortFunc(zone.members, byWorth)
 		for _, m := range slices.Backward(zone.members) {
-			if !zone.settled || spare <= 0 || m.refusal != nil && zone.Missed {
+			if spare <= 0 || m.emptySince.IsZero() || busy.Has(m.node.Name) {
 				break
 			}
-			if m.refusal == nil {
-				if m.emptySince.IsZero() || busy.Has(m.node.Name) {
-					break
-				}
-				if left := m.emptySince.Add(patience).Sub(now); left > 0 {
-					recheck = min(cmp.Or(recheck, left), left)
-					break
-				}
+			if left := m.emptySince.Add(patience).Sub(now); left > 0 {
+				recheck = min(cmp.Or(recheck, left), left)
+				break
 			}
 			zone.Size--
 			spare--

@@ -48,12 +48,30 @@ func (r *Reconciler) resolveShape(ctx context.Context, pool *v1alpha1.FakeNodePo
 	if len(s.zones) == 0 {
 		s.zones = defaultZones
 	}
-	if spec.Autoscaling != nil && json.Unmarshal([]byte(pool.Annotations[v1alpha1.AnnotationZoneSizes]), &s.sizes) == nil {
-		s.sizes = s.sizes.fitted(s.zones, int(*spec.Replicas))
-	} else {
-		s.sizes = nil
-	}
 	return s, nil
+}
+
+// autoscaledSizes returns what an autoscaled pool is to have. Once the autoscaler has spoken, replicas
+// has no say, so that applying the pool's manifest again takes no busy Node away.
+func autoscaledSizes(pool *v1alpha1.FakeNodePool, zones []string, members []member) zoneSizes {
+	sizes, least := zoneSizes{}, 0
+	if json.Unmarshal([]byte(pool.Annotations[v1alpha1.AnnotationZoneSizes]), &sizes) != nil || sizes == nil {
+		sizes, least = zoneSizes{}, int(*pool.Spec.Replicas)
+		for _, m := range members {
+			if !m.lost && !m.draining {
+				sizes[m.zone]++
+			}
+		}
+	}
+	bounds := pool.Spec.Autoscaling
+	return sizes.fitted(zones, min(max(sizes.total(), least, int(bounds.MinReplicas)), int(bounds.MaxReplicas)))
+}
+
+func (s zoneSizes) total() (total int) {
+	for _, size := range s {
+		total += size
+	}
+	return total
 }
 
 // zoneSizes holds a number of machines for each zone.

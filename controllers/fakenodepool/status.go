@@ -20,7 +20,7 @@ func count(pool *v1alpha1.FakeNodePool, members []member) {
 }
 
 // summarize returns nil only if the plan had nothing left to do.
-func summarize(pool *v1alpha1.FakeNodePool, plan plan) error {
+func summarize(pool *v1alpha1.FakeNodePool, wanted int, plan plan) error {
 	settled := 0
 	var refusal *metav1.Condition
 	for _, m := range plan.keep {
@@ -34,14 +34,16 @@ func summarize(pool *v1alpha1.FakeNodePool, plan plan) error {
 			}
 		}
 	}
-	switch wanted := int(*pool.Spec.Replicas); {
+	switch {
+	case refusal != nil && len(plan.remove) == 0 && plan.outdated > 0:
+		return outcome.Stalled(refusal.Reason, "%d nodes cannot be replaced; %s", plan.outdated, refusal.Message)
 	case refusal != nil && len(plan.remove) == 0:
 		return outcome.Stalled(refusal.Reason, "%d of %d nodes are ready; %s", settled, wanted, refusal.Message)
 	case plan.outdated > 0:
 		return outcome.Waiting(v1alpha1.ReasonScaling, "%d nodes are still to be replaced", plan.outdated)
 	case len(plan.remove) > 0:
 		return outcome.Waiting(v1alpha1.ReasonScaling, "removing %d nodes", len(plan.remove))
-	case settled < wanted:
+	case settled < wanted || wanted != int(*pool.Spec.Replicas):
 		return outcome.Waiting(v1alpha1.ReasonScaling, "%d of %d nodes are ready", settled, wanted)
 	default:
 		return nil

@@ -135,6 +135,52 @@ func TestAutoscaling(t *testing.T) {
 		w.Eventually(pool).Should(haveSize(3))
 	})
 
+	w.run("a zone without capacity is passed over at the bounds too", func(w world) {
+		w.ready(testbed.Cloud("patchy").Region("r", "a", "b", "c").Capacity(v1alpha1.Stock{Zone: "c"}))
+		w.ready(poolFor("capped", 3).Cloud("patchy"), appFor("capped", 3, "6"))
+		floored := poolFor("floored", 6).Cloud("patchy").Autoscale(3, 6, time.Second)
+		w.apply(floored)
+		w.Eventually(floored).Should(haveSize(3))
+	})
+
+	w.run("an empty node that cannot be used is replaced", func(w world) {
+		pool := poolFor("useless", 5).Zones("a").Autoscale(1, 5, 0)
+		w.ready(pool)
+		w.Eventually(fixture.Node("useless-0")).Should(w.Match(HaveField("Annotations", HaveKey(v1alpha1.AnnotationEmptySince))))
+		w.patch(fixture.Node("useless-0"), `{"spec":{"unschedulable":true}}`)
+		w.Eventually(fixture.Node("useless-0")).Should(w.Match(haveTaint(corev1.TaintNodeUnschedulable)))
+		w.ready(appFor("useless", 1, "1"))
+		w.Eventually(fixture.Node("useless-0")).Should(w.BeGone())
+	})
+
+	w.run("a write to replicas takes no busy node away", func(w world) {
+		pool, pods := poolFor("steady", 5), fixture.Pods(w.Client(), fixture.App("steady"))
+		w.ready(pool, appFor("steady", 2, "8"))
+		before, err := pods()
+		w.Expect(err).NotTo(HaveOccurred())
+		w.patch(pool.Object(), `{"spec":{"replicas":0}}`)
+		w.Eventually(pool).Should(haveSize(2))
+		w.Expect(pods()).To(Equal(before))
+	})
+
+	w.run("pods that no new node would help grow nothing", func(w world) {
+		sky, pool, racked := testbed.Cloud("racks").Region("r", "a"), poolFor("futile", 6).Cloud("racks").Autoscale(1, 6, time.Hour), appFor("futile", 2, "1")
+		sky.Object().Spec.Instances.Topology = []v1alpha1.TopologyLevel{{Label: "example.com/rack", Instances: 16}}
+		racked.Spec.Template.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{TopologyKey: "example.com/rack", LabelSelector: racked.Spec.Selector}},
+		}}
+		claim, first, second := fixture.Claim("futile", "backlot-racks"), fixture.PodWith("futile-1", "futile"), fixture.PodWith("futile-2", "futile")
+		claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOncePod}
+		aim(&first.Spec, "futile", "6")
+		aim(&second.Spec, "futile", "6")
+		w.ready(sky, pool)
+		w.ready(claim, first)
+		w.apply(racked, second)
+		w.Eventually(racked).Should(w.Match(HaveField("Status.ReadyReplicas", BeEquivalentTo(1))))
+		w.Eventually(second).Should(w.HaveCondition("PodScheduled", metav1.ConditionFalse))
+		w.Consistently(pool, 2*time.Second).Should(haveSize(1))
+	})
+
 	w.run("of two pools that would do, one grows", func(w world) {
 		first, second, app := poolFor("twins", 1), poolFor("twins", 5).Cloud(""), appFor("twins", 3, "8")
 		second.Object().Name = "twins-b"

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	cloudproviderapi "k8s.io/cloud-provider/api"
@@ -145,6 +146,36 @@ func TestWhatACloudGivesItsMachines(t *testing.T) {
 
 		w.ready(second.Kubelet(v1alpha1.KubeletSettings{Version: "v1.36.4"}))
 		w.Expect(fixture.Nodes(w.Client(), inPool("second"))()).To(And(HaveLen(3), HaveEach(HaveField("Status.NodeInfo.KubeletVersion", "v1.36.4"))))
+	})
+
+	w.run("a pool replaces its nodes with no capacity to spare, and when it is short of quota", func(w world) {
+		sky, pool := testbed.Cloud("full").Capacity(v1alpha1.Stock{Instances: 2}), testbed.NodePool("full").Cloud("full").Replicas(2)
+		nodes := fixture.Nodes(w.Client(), inPool("full"))
+		haveCPUs := func(count string) types.GomegaMatcher {
+			return And(HaveLen(2), HaveEach(HaveField("Status.Capacity", haveAmount(corev1.ResourceCPU, count))))
+		}
+		w.ready(sky, pool)
+		w.ready(pool.Capacity(corev1.ResourceCPU, "2"))
+		w.Expect(nodes()).To(haveCPUs("2"))
+		w.ready(sky.Capacity().Quotas(v1alpha1.Quotas{Instances: new(int32(2))}))
+		w.apply(pool.Replicas(3).Capacity(corev1.ResourceCPU, "3"))
+		w.Eventually(nodes).Should(And(haveCPUs("3"), HaveEach(HaveField("Spec.Taints", BeEmpty()))))
+
+		// Giving one up would not help now.
+		w.ready(sky.Quotas(v1alpha1.Quotas{Instances: new(int32(1))}))
+		w.apply(pool.Capacity(corev1.ResourceCPU, "4"))
+		w.stall(pool, v1alpha1.ReasonQuotaExceeded, "2 nodes cannot be replaced")
+		w.Expect(nodes()).To(haveCPUs("3"))
+	})
+
+	w.run("a new machine does not take the name under which a lost one's pod still goes", func(w world) {
+		pool, pod := testbed.NodePool("heir").Cloud("heir"), fixture.Pod("heir")
+		pod.Spec.NodeName = "heir-0"
+		w.ready(testbed.Cloud("heir"), pool, pod)
+		w.delete(testbed.Instance("heir-0").Object())
+		w.Eventually(fixture.Node("heir-0")).Should(w.BeGone())
+		w.ready(pool.Replicas(2))
+		w.Expect(fixture.Nodes(w.Client(), inPool("heir"))()).To(ConsistOf(HaveField("Name", "heir-1"), HaveField("Name", "heir-2")))
 	})
 
 	w.run("capacity is by zone and type", func(w world) {

@@ -28,7 +28,7 @@ const (
 	byAddress = "address"
 )
 
-// OnNode selects the pods that are bound to a Node.
+// OnNode selects the pods that are bound to a Node, or its attachments.
 func OnNode(name string) client.ListOption { return client.MatchingFields{byNode: name} }
 
 // InPool selects the Nodes or instances that a pool has made.
@@ -77,6 +77,7 @@ func Register(ctx context.Context, cache client.FieldIndexer) error {
 			return disk.Cloud
 		}),
 		add(ctx, cache, byService, func(b *v1alpha1.FakeBalancer) string { return b.Namespace + "/" + b.Spec.Service }),
+		add(ctx, cache, byNode, func(a *storagev1.VolumeAttachment) string { return a.Spec.NodeName }),
 		add(ctx, cache, byVolume, func(a *storagev1.VolumeAttachment) string { return ptr.Deref(a.Spec.Source.PersistentVolumeName, "") }),
 		add(ctx, cache, byWaiting, func(p *corev1.Pod) string { return flag(Unschedulable(p)) }),
 		add(ctx, cache, byWaiting, func(c *corev1.PersistentVolumeClaim) string { return flag(c.Spec.VolumeName == "") }),

@@ -1,6 +1,6 @@
 // Package packing works out, on paper, which new Nodes the pods that cannot be scheduled need.
-// A rule that it does not know makes a pod seem to fit where it does not, so that too few
-// Nodes are asked for, and never too many.
+// A pod that is held back by a rule which it does not know seems to fit a Node that has room,
+// so that a pool does not grow without end.
 package packing
 
 import (

@@ -12,6 +12,9 @@ import (
 	"k8s.io/utils/ptr"
 )
 
+// Unknown is the value of a label that a new Node will have, but that cannot be foretold. It meets no rule.
+const Unknown = "?"
+
 // tally counts the pods that match a selector, by the value of one label of their Nodes.
 type tally struct {
 	label    string
@@ -71,14 +74,17 @@ func (c *Cluster) rulesOf(pod *corev1.Pod) (r rules) {
 	affinity := ptr.Deref(pod.Spec.Affinity, corev1.Affinity{})
 	for _, term := range ptr.Deref(affinity.PodAntiAffinity, corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution {
 		rivals := c.tallyOfTerm(pod, term)
-		r = append(r, func(node *corev1.Node) bool { return rivals.counts[node.Labels[rivals.label]] == 0 })
+		r = append(r, func(node *corev1.Node) bool {
+			domain := node.Labels[rivals.label]
+			return domain != Unknown && rivals.counts[domain] == 0
+		})
 	}
 	for _, term := range ptr.Deref(affinity.PodAffinity, corev1.PodAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution {
 		company := c.tallyOfTerm(pod, term)
 		first := len(company.counts) == 0 && company.matches(pod)
 		r = append(r, func(node *corev1.Node) bool {
 			domain, ok := node.Labels[company.label]
-			return ok && (first || company.counts[domain] > 0)
+			return ok && domain != Unknown && (first || company.counts[domain] > 0)
 		})
 	}
 	for _, spread := range pod.Spec.TopologySpreadConstraints {
@@ -93,7 +99,7 @@ func (c *Cluster) spreadRule(pod *corev1.Pod, spread corev1.TopologySpreadConstr
 	peers, affinity := c.tally(spread.TopologyKey, spread.LabelSelector, pod.Namespace), nodeaffinity.GetRequiredNodeAffinity(pod)
 	domains := map[string]int{}
 	for _, node := range c.nodes {
-		if domain, ok := node.Labels[peers.label]; ok {
+		if domain, ok := node.Labels[peers.label]; ok && domain != Unknown {
 			if eligible, _ := affinity.Match(node); eligible || ptr.Deref(spread.NodeAffinityPolicy, "") == corev1.NodeInclusionPolicyIgnore {
 				domains[domain] = peers.counts[domain]
 			}
@@ -108,6 +114,6 @@ func (c *Cluster) spreadRule(pod *corev1.Pod, spread corev1.TopologySpreadConstr
 	}
 	return func(node *corev1.Node) bool {
 		domain, ok := node.Labels[peers.label]
-		return ok && peers.counts[domain]+itself-fewest <= int(spread.MaxSkew)
+		return ok && domain != Unknown && peers.counts[domain]+itself-fewest <= int(spread.MaxSkew)
 	}
 }
