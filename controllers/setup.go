@@ -29,10 +29,13 @@ import (
 	"github.com/backlot-testbed/backlot/controllers/fakecloud"
 	"github.com/backlot-testbed/backlot/controllers/fakeinstance"
 	"github.com/backlot-testbed/backlot/controllers/fakenodepool"
+	"github.com/backlot-testbed/backlot/controllers/fault"
 	"github.com/backlot-testbed/backlot/controllers/ingress"
+	"github.com/backlot-testbed/backlot/controllers/internal/cloudcall"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/controllers/podbehavior"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
+	faults "github.com/backlot-testbed/backlot/internal/fakes/fault"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
 	"github.com/backlot-testbed/backlot/internal/fakes/network"
@@ -44,8 +47,12 @@ import (
 type Options struct {
 	// Dedicated says that the control plane exists for Backlot, so that nothing in it is real.
 	Dedicated bool
-	// FakesConfig is the identity of the kubelet and the clouds. The default is the manager's.
-	FakesConfig *rest.Config
+	// ConfigOf, if set, gives a controller an identity of its own. The manager's is that of the cache and the fakes.
+	ConfigOf func(controller string) (*rest.Config, error)
+	// Surroundings holds the speed, the journal and the board of faults, which is made here if there is none.
+	Surroundings cloud.Surroundings
+	// SetAPIFaults, if set, hands the API server its faults.
+	SetAPIFaults func(context.Context, []*v1alpha1.Fault) error
 	// Link, if set, brings the API server's calls for logs, exec and metrics.
 	Link *link.Listener
 	// Hooks, if set, lets a test take part.
@@ -81,58 +88,94 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	}
 	// With these known now, all caches fill together when the manager starts.
 	for _, kind := range []client.Object{
-		&v1alpha1.FakeCloud{}, &v1alpha1.PodBehavior{}, &corev1.Service{},
+		&v1alpha1.FakeCloud{}, &v1alpha1.PodBehavior{}, &v1alpha1.Fault{}, &corev1.Service{},
 		&storagev1.StorageClass{}, &storagev1.CSIDriver{}, &networkingv1.Ingress{}, &networkingv1.IngressClass{},
 	} {
 		if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
 			return err
 		}
 	}
-	fakesConfig := unthrottled(cmp.Or(options.FakesConfig, mgr.GetConfig()))
-	fakesClient, err := client.New(fakesConfig, client.Options{
-		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), Cache: &client.CacheOptions{Reader: mgr.GetCache()},
-	})
+	fakes, err := connect(mgr, mgr.GetConfig())
 	if err != nil {
 		return err
 	}
-	fakesLive, err := client.New(fakesConfig, client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
-	if err != nil {
-		return err
+	own := map[string]connection{}
+	for _, name := range []string{"podbehavior", "fakecloud", "fakeinstance", "fakenodepool", "fakebalancer", "ingress", "fault"} {
+		if own[name] = fakes; options.ConfigOf == nil {
+			continue
+		}
+		config, err := options.ConfigOf(name)
+		if err == nil {
+			own[name], err = connect(mgr, config)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	fakesConfig.ContentType = runtime.ContentTypeProtobuf
-	clientset, err := kubernetes.NewForConfig(fakesConfig)
-	if err != nil {
-		return err
-	}
-	server, err := clientset.Discovery().ServerVersion()
+	server, err := fakes.clientset.Discovery().ServerVersion()
 	if err != nil {
 		return err
 	}
 
-	boundary := ownership.Boundary{Dedicated: options.Dedicated}
-	addresses := network.New(mgr.GetCache())
+	around := options.Surroundings
+	board := cmp.Or(around.Faults, &faults.Board{})
+	around.Faults, board.Speed, board.Store = board, around.Speed, faults.StatusStore(own["fault"].Client)
+	board.Load = func() ([]*v1alpha1.Fault, error) {
+		return index.List[v1alpha1.Fault](ctx, mgr.GetCache(), &v1alpha1.FaultList{})
+	}
+	boundary, live := ownership.Boundary{Dedicated: options.Dedicated}, mgr.GetAPIReader()
+	addresses, usage := network.New(mgr.GetCache()), &cloud.Usage{Cache: mgr.GetCache()}
 	kubelets := &kubelet.Kubelet{
-		Client: clientset, Cache: mgr.GetCache(), Live: fakesLive, Hooks: cmp.Or(options.Hooks, &kubelet.Hooks{}),
+		Client: fakes.clientset, Cache: mgr.GetCache(), Live: live, Hooks: cmp.Or(options.Hooks, &kubelet.Hooks{}),
 		Clock: clock.RealClock{}, Network: addresses, Boundary: boundary, Version: server.GitVersion,
+		Faults: board, Journal: around.Journal, Speed: around.Speed,
 	}
 	if options.Link != nil {
 		if err := mgr.Add(manager.RunnableFunc(func(ctx context.Context) error { return kubelets.Serve(ctx, options.Link) })); err != nil {
 			return err
 		}
 	}
-	clouds := &cloud.Clouds{Client: fakesClient, Live: fakesLive, Clientset: clientset, Boundary: boundary}
-	usage := &cloud.Usage{Cache: mgr.GetCache()}
-	reporter := outcome.Reporter{Client: mgr.GetClient(), Events: mgr.GetEventRecorder("backlot")}
+	clouds := &cloud.Clouds{Client: fakes.Client, Live: live, Clientset: fakes.clientset, Boundary: boundary, Surroundings: around}
+
 	return errors.Join(
 		kubelets.SetupWithManager(ctx, mgr),
-		(&podbehavior.Reconciler{Reporter: reporter, Boundary: boundary}).SetupWithManager(mgr),
-		(&fakecloud.Reconciler{Reporter: reporter, Clouds: clouds}).SetupWithManager(ctx, mgr),
-		(&fakeinstance.Reconciler{Reporter: reporter, Live: mgr.GetAPIReader(), Kubelet: kubelets, Usage: usage}).SetupWithManager(mgr),
-		(&fakenodepool.Reconciler{Reporter: reporter, Kubelet: kubelets}).SetupWithManager(mgr),
-		(&fakebalancer.Reconciler{Reporter: reporter, Network: addresses, Usage: usage, Hosts: &clouds.Hosts, Clock: kubelets.Clock}).SetupWithManager(mgr),
-		(&ingress.Reconciler{Reporter: reporter}).SetupWithManager(mgr),
-		(&disk.Driver{Reporter: reporter, Usage: usage, Clock: kubelets.Clock}).SetupWithManager(mgr),
+		(&disk.Driver{Reporter: fakes.Reporter, Usage: usage, Clock: kubelets.Clock, Surroundings: around}).SetupWithManager(mgr),
+		(&podbehavior.Reconciler{Reporter: own["podbehavior"].Reporter, Boundary: boundary}).SetupWithManager(mgr),
+		(&fakecloud.Reconciler{Reporter: own["fakecloud"].Reporter, Clouds: clouds}).SetupWithManager(ctx, mgr),
+		(&fakeinstance.Reconciler{
+			Reporter: own["fakeinstance"].Reporter, Live: live, Kubelet: kubelets, Usage: usage, Calls: &cloudcall.Calls{Surroundings: around, Caller: "instances"},
+		}).SetupWithManager(mgr),
+		(&fakenodepool.Reconciler{
+			Reporter: own["fakenodepool"].Reporter, Kubelet: kubelets, Evictions: own["fakenodepool"].clientset.CoreV1().RESTClient(),
+		}).SetupWithManager(mgr),
+		(&fakebalancer.Reconciler{
+			Reporter: own["fakebalancer"].Reporter, Network: addresses, Usage: usage, Hosts: &clouds.Hosts, Clock: kubelets.Clock, Speed: around.Speed,
+		}).SetupWithManager(mgr),
+		(&ingress.Reconciler{Reporter: own["ingress"].Reporter}).SetupWithManager(mgr),
+		(&fault.Reconciler{
+			Reporter: own["fault"].Reporter, Live: live, Discovery: fakes.clientset.Discovery(), Evictions: own["fault"].clientset.CoreV1().RESTClient(),
+			Boundary: boundary, Board: board, SetAPIFaults: options.SetAPIFaults,
+		}).SetupWithManager(mgr),
 	)
+}
+
+// connection is the clients of one identity. They read from the shared cache.
+type connection struct {
+	outcome.Reporter
+	clientset kubernetes.Interface
+}
+
+func connect(mgr ctrl.Manager, config *rest.Config) (c connection, err error) {
+	config = unthrottled(config)
+	c.Events = mgr.GetEventRecorder("backlot")
+	if c.Client, err = client.New(config, client.Options{
+		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), Cache: &client.CacheOptions{Reader: mgr.GetCache()},
+	}); err != nil {
+		return c, err
+	}
+	config.ContentType = runtime.ContentTypeProtobuf
+	c.clientset, err = kubernetes.NewForConfig(config)
+	return c, err
 }
 
 // unthrottled leaves the pacing to the server: one client speaks for thousands of machines.

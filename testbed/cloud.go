@@ -23,6 +23,12 @@ var (
 	ErrAddressUnavailable = cloud.ErrAddressUnavailable
 	// ErrNotReady is for a balancer that is being provisioned, or a route to a stopped machine.
 	ErrNotReady = cloud.ErrNotReady
+	// ErrInjected is for every error of a Fault's. It may be ErrThrottled or ErrNoCapacity too.
+	ErrInjected = cloud.ErrInjected
+	// ErrThrottled is for a Fault with retryAfter.
+	ErrThrottled = cloud.ErrThrottled
+	// ErrNoCapacity is for a Fault with noCapacity.
+	ErrNoCapacity = cloud.ErrNoCapacity
 )
 
 // maxCloudCalls bounds a Provider's memory of its calls.
@@ -46,7 +52,7 @@ type Provider struct {
 // Cloud returns the API of the FakeCloud of that name, which need not exist yet. Each call sees the effect of those before it.
 func (tb *Testbed) Cloud(name string) *Provider {
 	log := &callLog{}
-	provider, _ := tb.clouds.LoadOrStore(name, &Provider{cloud.NewProvider(name, tb.client, log), log})
+	provider, _ := tb.clouds.LoadOrStore(name, &Provider{cloud.NewProvider(name, tb.client, tb.surroundings, log), log})
 	return provider.(*Provider)
 }
 

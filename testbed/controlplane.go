@@ -83,13 +83,13 @@ func (tb *Testbed) connect(ctx context.Context, cluster string) error {
 	if err != nil {
 		return err
 	}
-	switch _, err := api.Info(ctx); {
+	switch info, err := api.Info(ctx); {
 	case apierrors.IsNotFound(err) || apierrors.IsForbidden(err):
 		tb.credentials = asCaller(admin)
 	case err != nil:
 		return fmt.Errorf("reaching the cluster of %s: %w", tb.kubeconfig, err)
 	default:
-		tb.credentials = api.ConfigFor
+		tb.credentials, tb.control, tb.surroundings.Speed = api.ConfigFor, api, info.Speed
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func impersonating(admin *rest.Config) func(context.Context, control.Identity) (
 // asCaller is for someone else's cluster, where the testbed takes no more rights than it was given.
 func asCaller(caller *rest.Config) func(context.Context, control.Identity) (*rest.Config, error) {
 	return func(ctx context.Context, identity control.Identity) (*rest.Config, error) {
-		if identity.User == testUser || identity.User == subjectUser {
+		if identity.User == testUser || identity.User == UserUnderTest {
 			return rest.CopyConfig(caller), nil
 		}
 		return impersonating(caller)(ctx, identity)

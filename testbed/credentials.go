@@ -16,8 +16,9 @@ import (
 
 // The users that Config and Client act as.
 const (
-	subjectUser = "backlot:under-test"
-	testUser    = "backlot:test"
+	// UserUnderTest is the user of [Testbed.Config], by which faults and the journal can tell its requests.
+	UserUnderTest = "backlot:under-test"
+	testUser      = control.UserTest
 )
 
 const tokenLifetime = 24 * time.Hour

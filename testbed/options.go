@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/backlot-testbed/backlot/internal/control"
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 // Option changes how a testbed starts.
@@ -56,6 +57,14 @@ func WithRuntimeConfig(apis ...string) Option {
 	return func(s *settings) { s.changes.RuntimeConfig = new(strings.Join(apis, ",")) }
 }
 
+// WithSpeed has simulated time run so many times faster than the clock, up to 300.
+func WithSpeed(factor int) Option {
+	return func(s *settings) {
+		s.changes.Speed = new(speed.Factor(factor))
+		s.err = errors.Join(s.err, s.changes.Speed.Check())
+	}
+}
+
 // WithScheme gives the scheme of the user's kinds. The default is client-go's global one.
 func WithScheme(scheme *runtime.Scheme) Option { return func(s *settings) { s.scheme = scheme } }
 
@@ -93,7 +102,7 @@ func (s *settings) check() error {
 	case s.existing != nil && (shapesControlPlane || s.stock || s.empty):
 		return errors.New("an existing cluster keeps its own components and nodes; it takes only a scheme, CRDs and webhooks")
 	case s.stock && shapesControlPlane:
-		return errors.New("stock binaries have no scheduler or controllers, and take their flags from the ControlPlane of WithEnvironment")
+		return errors.New("stock binaries have no scheduler, controllers or speed, and take their flags from the ControlPlane of WithEnvironment")
 	case s.environment != nil && s.environment.ControlPlane.APIServer != nil && !s.stock && s.environment.Config == nil:
 		return errors.New("the environment's ControlPlane configures stock binaries; add OnStockBinaries, or use WithFeatureGates and WithRuntimeConfig")
 	}

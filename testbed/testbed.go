@@ -12,7 +12,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/backlot-testbed/backlot/internal/control"
+	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
+	"github.com/backlot-testbed/backlot/internal/fakes/fault"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
+	"github.com/backlot-testbed/backlot/internal/journal"
 	"github.com/backlot-testbed/backlot/internal/operator"
 )
 
@@ -30,6 +34,9 @@ type Testbed struct {
 	// hooks is nil after Attach. linked says that the API server can call the kubelet.
 	hooks  *kubelet.Hooks
 	linked bool
+	// control is nil unless the control plane is Backlot's. surroundings has faults and a journal only after Start.
+	control      *control.Client
+	surroundings cloud.Surroundings
 	// clouds holds each Provider that was asked for, by name.
 	clouds sync.Map
 
@@ -109,7 +116,7 @@ func (tb *Testbed) start(ctx context.Context, s *settings) (err error) {
 			return err
 		}
 	}
-	if tb.config, err = tb.credentials(ctx, operator.Admin(subjectUser)); err != nil {
+	if tb.config, err = tb.credentials(ctx, operator.Admin(UserUnderTest)); err != nil {
 		return err
 	}
 	testConfig, err := tb.credentials(ctx, operator.Admin(testUser))
@@ -133,7 +140,13 @@ func (tb *Testbed) startOperator(ctx context.Context, s *settings) error {
 		tb.hooks.Switchboard.Close()
 		return nil
 	})
-	controllers, err := operator.Start(ctx, operator.Options{Credentials: tb.credentials, Log: log, Stock: s.stock, Hooks: tb.hooks})
+	tb.surroundings.Faults, tb.surroundings.Journal = &fault.Board{}, &journal.Journal{}
+	if tb.control != nil {
+		tb.surroundings.Journal = &journal.Relay{Send: tb.control.Record}
+	}
+	controllers, err := operator.Start(ctx, operator.Options{
+		Credentials: tb.credentials, Log: log, Stock: s.stock, Hooks: tb.hooks, Surroundings: tb.surroundings,
+	})
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ const (
 
 	ReasonScaling      = "Scaling"
 	ReasonInitializing = "Initializing"
+	ReasonPending      = "Pending"
 	ReasonBooting      = "Booting"
 	ReasonProvisioning = "Provisioning"
 	ReasonReclaiming   = "Reclaiming"
@@ -34,6 +35,9 @@ const (
 	ReasonAddressUnavailable   = "AddressUnavailable"
 	ReasonQuotaExceeded        = "QuotaExceeded"
 	ReasonNoCapacity           = "NoCapacity"
+	ReasonNoTargets            = "NoTargets"
+	ReasonTooManyVictims       = "TooManyVictims"
+	ReasonCloudCallFailed      = "CloudCallFailed"
 	ReasonUnsupported          = "Unsupported"
 	ReasonInvalidCloud         = "InvalidCloud"
 	ReasonInvalidSelector      = "InvalidSelector"

@@ -168,3 +168,8 @@ func (i *FakeInstance) Progress() *Progress { return &i.Status.Progress }
 func (i *FakeInstance) Running() bool {
 	return i.Spec.PowerState != PowerStopped && i.Status.State == MachineRunning
 }
+
+// Stopped reports whether the machine is switched off, by its spec or by a fault.
+func (i *FakeInstance) Stopped() bool {
+	return i.Spec.PowerState == PowerStopped || i.Status.State == MachineStopped
+}

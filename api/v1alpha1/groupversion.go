@@ -20,6 +20,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&FakeCloud{}, &FakeCloudList{},
 		&FakeInstance{}, &FakeInstanceList{},
 		&FakeNodePool{}, &FakeNodePoolList{},
+		&Fault{}, &FaultList{},
 		&PodBehavior{}, &PodBehaviorList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

@@ -49,8 +49,8 @@ type Latency struct {
 	Jitter *Duration `json:"jitter,omitempty"`
 }
 
-// CloudMethod is a method of Kubernetes' cloud provider interface, or a call about a disk.
-// +kubebuilder:validation:Enum=InstanceExists;InstanceShutdown;InstanceMetadata;NodeAddresses;NodeAddressesByProviderID;InstanceID;InstanceType;InstanceTypeByProviderID;AddSSHKeyToAllInstances;CurrentNodeName;InstanceExistsByProviderID;InstanceShutdownByProviderID;GetZone;GetZoneByProviderID;GetZoneByNodeName;ListClusters;Master;GetLoadBalancer;EnsureLoadBalancer;UpdateLoadBalancer;EnsureLoadBalancerDeleted;ListRoutes;CreateRoute;DeleteRoute;GetLabelsForVolume;CreateVolume;DeleteVolume;AttachVolume;DetachVolume;ExpandVolume
+// CloudMethod is a method of Kubernetes' cloud provider interface, or a call that launches a machine or is about a disk.
+// +kubebuilder:validation:Enum=InstanceExists;InstanceShutdown;InstanceMetadata;NodeAddresses;NodeAddressesByProviderID;InstanceID;InstanceType;InstanceTypeByProviderID;AddSSHKeyToAllInstances;CurrentNodeName;InstanceExistsByProviderID;InstanceShutdownByProviderID;GetZone;GetZoneByProviderID;GetZoneByNodeName;ListClusters;Master;GetLoadBalancer;EnsureLoadBalancer;UpdateLoadBalancer;EnsureLoadBalancerDeleted;ListRoutes;CreateRoute;DeleteRoute;GetLabelsForVolume;CreateInstance;CreateVolume;DeleteVolume;AttachVolume;DetachVolume;ExpandVolume
 type CloudMethod string
 
 // CloudPart is a part of Kubernetes' cloud provider interface.

@@ -33,6 +33,16 @@ const (
 	AnnotationMachine = "backlot.test/machine"
 	// AnnotationStoppedAt is when a Node's machine was switched off.
 	AnnotationStoppedAt = "backlot.test/stopped-at"
+	// AnnotationShutdownGrace is how long its pods had from then, where a fault has said so.
+	AnnotationShutdownGrace = "backlot.test/shutdown-grace"
+	// AnnotationRebootAt orders a Node's machine to reboot, unless it has booted since that time.
+	AnnotationRebootAt = "backlot.test/reboot-at"
+	// AnnotationBootedAt is when a Node's machine last came back.
+	AnnotationBootedAt = "backlot.test/booted-at"
+	// AnnotationSilent marks a Node whose kubelet has fallen silent, in a cluster that runs faster than the clock.
+	AnnotationSilent = "backlot.test/silent"
+	// AnnotationCrash orders those of a pod's containers to exit that were running at a time.
+	AnnotationCrash = "backlot.test/crash"
 	// AnnotationState holds a pod's precise times and allocations, if it has any.
 	AnnotationState = "backlot.test/state"
 	// AnnotationShape identifies the size and place that a pool gave a member.

@@ -65,6 +65,7 @@ rules:
   - delete
   - get
   - list
+  - patch
   - watch
 - apiGroups:
   - ""
@@ -126,6 +127,7 @@ rules:
   resources:
   - fakeclouds
   - fakenodepools
+  - faults
   verbs:
   - get
   - list
@@ -142,6 +144,13 @@ rules:
   - list
   - patch
   - watch
+- apiGroups:
+  - backlot.test
+  resources:
+  - faults/status
+  verbs:
+  - patch
+  - update
 - apiGroups:
   - backlot.test
   resources:

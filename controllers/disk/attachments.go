@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/controllers/internal/cloudcall"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/internal/enqueue"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
@@ -30,7 +32,7 @@ const attachRetry = 2 * time.Second
 type attachments struct {
 	*Driver
 	bell  enqueue.Bell
-	calls calls
+	calls *cloudcall.Calls
 }
 
 func (r *attachments) setup(mgr ctrl.Manager) error {
@@ -53,7 +55,7 @@ func (r *attachments) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Res
 	if err := r.Client.Get(ctx, req.NamespacedName, &attachment); err != nil {
 		if apierrors.IsNotFound(err) {
 			ledger.Release(cloud.HolderOf[storagev1.VolumeAttachment](req.NamespacedName))
-			r.calls.forget(req.NamespacedName)
+			r.calls.Forget(req.NamespacedName)
 		}
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -76,17 +78,14 @@ func (r *attachments) attach(ctx context.Context, ledger *quota.Ledger, attachme
 	}
 	volume, disk, home, err := r.diskOf(ctx, volumeOf(attachment))
 	if err == nil {
-		if err := r.calls.await(r.Clock.Now(), home, "AttachVolume", attachment); err != nil {
-			return err
-		}
-		err = r.connect(ctx, ledger, attachment, volume, disk)
+		err = r.calls.Do(home, "AttachVolume", attachment, disk.Zone, func() error { return r.connect(ctx, ledger, attachment, volume, disk) })
 	}
 	refusal, refused := errors.AsType[*outcome.NotReady](err)
 	switch {
 	case err == nil:
 		attachment.Status = storagev1.VolumeAttachmentStatus{Attached: true}
 		return r.Client.Status().Update(ctx, attachment)
-	case !refused:
+	case !refused || refusal.Reason == v1alpha1.ReasonPending:
 		return err
 	}
 	if shown := attachment.Status.AttachError; shown == nil || shown.Message != refusal.Message {
@@ -95,7 +94,7 @@ func (r *attachments) attach(ctx context.Context, ledger *quota.Ledger, attachme
 			return err
 		}
 	}
-	return outcome.Waiting(refusal.Reason, "%s", refusal.Message).Recheck(attachRetry)
+	return outcome.Waiting(refusal.Reason, "%s", refusal.Message).Recheck(cmp.Or(refusal.RecheckAfter, attachRetry))
 }
 
 // connect takes a place on the machine, and the disk itself unless that can be shared.
@@ -130,10 +129,9 @@ func (r *attachments) connect(ctx context.Context, ledger *quota.Ledger, attachm
 
 // detach succeeds whatever has become of the disk, the machine or the cloud.
 func (r *attachments) detach(ctx context.Context, attachment *storagev1.VolumeAttachment) error {
-	if _, _, home, err := r.diskOf(ctx, volumeOf(attachment)); err == nil && attachment.Status.Attached {
-		if err := r.calls.await(r.Clock.Now(), home, "DetachVolume", attachment); err != nil {
-			return err
-		}
+	release := func() error { return r.SetFinalizer(ctx, attachment, false) }
+	if _, disk, home, err := r.diskOf(ctx, volumeOf(attachment)); err == nil && attachment.Status.Attached {
+		return r.calls.Do(home, "DetachVolume", attachment, disk.Zone, release)
 	}
-	return r.SetFinalizer(ctx, attachment, false)
+	return release()
 }

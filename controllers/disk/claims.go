@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/controllers/internal/cloudcall"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/internal/enqueue"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
@@ -23,7 +24,7 @@ import (
 type claims struct {
 	*Driver
 	bell  enqueue.Bell
-	calls calls
+	calls *cloudcall.Calls
 }
 
 func (r *claims) setup(mgr ctrl.Manager) error {
@@ -56,7 +57,7 @@ func (r *claims) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, 
 	claim, err := index.Peek[corev1.PersistentVolumeClaim](ctx, r.Client, req.NamespacedName)
 	switch {
 	case claim == nil:
-		r.calls.forget(req.NamespacedName)
+		r.calls.Forget(req.NamespacedName)
 		return ctrl.Result{}, err
 	case claim.Status.Phase == corev1.ClaimBound:
 		return r.Warn(claim, "Expand", r.expand(ctx, claim))

@@ -6,9 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -17,7 +14,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/controllers/internal/cloudcall"
 	"github.com/backlot-testbed/backlot/controllers/internal/lookup"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
@@ -34,42 +31,17 @@ import (
 // Driver holds what the reconcilers of claims, volumes and attachments share.
 type Driver struct {
 	outcome.Reporter
-	Usage *cloud.Usage
-	Clock clock.PassiveClock
+	Usage        *cloud.Usage
+	Clock        clock.PassiveClock
+	Surroundings cloud.Surroundings
 }
 
 // SetupWithManager registers the reconcilers.
 func (d *Driver) SetupWithManager(mgr ctrl.Manager) error {
-	return errors.Join((&claims{Driver: d}).setup(mgr), (&volumes{Driver: d}).setup(mgr), (&attachments{Driver: d}).setup(mgr))
+	calls := func() *cloudcall.Calls { return &cloudcall.Calls{Surroundings: d.Surroundings, Caller: "disk-driver"} }
+	return errors.Join(
+		(&claims{Driver: d, calls: calls()}).setup(mgr), (&volumes{Driver: d, calls: calls()}).setup(mgr), (&attachments{Driver: d, calls: calls()}).setup(mgr))
 }
-
-// calls times a reconciler's calls of a cloud without holding a worker. After a restart they begin again, as real ones would.
-type calls struct{ byObject sync.Map }
-
-type call struct {
-	request string
-	ends    time.Time
-}
-
-// await returns nil once a call about an object has taken its time. The details tell it from earlier calls of that method.
-func (c *calls) await(now time.Time, home lookup.Cloud, method v1alpha1.CloudMethod, object client.Object, details ...any) error {
-	key := client.ObjectKeyFromObject(object)
-	delay := cloud.Latency(home.FakeCloud, method, object.GetName())
-	if delay == 0 {
-		return nil
-	}
-	current := call{fmt.Sprint(method, object.GetUID(), details), now.Add(delay)}
-	if known, ok := c.byObject.Load(key); ok && known.(call).request == current.request {
-		current = known.(call)
-	}
-	c.byObject.Store(key, current)
-	if left := current.ends.Sub(now); left > 0 {
-		return outcome.Waiting(string(method), "the call is under way").Recheck(left)
-	}
-	return nil
-}
-
-func (c *calls) forget(key client.ObjectKey) { c.byObject.Delete(key) }
 
 // diskOf returns the named volume, its disk and its cloud, or an error that says which is missing.
 func (d *Driver) diskOf(ctx context.Context, name string) (*corev1.PersistentVolume, ownership.Disk, lookup.Cloud, error) {

@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -18,19 +17,19 @@ func (r *claims) expand(ctx context.Context, claim *corev1.PersistentVolumeClaim
 	if wanted.Cmp(*claim.Status.Capacity.Storage()) <= 0 {
 		return nil
 	}
-	volume, _, home, err := r.diskOf(ctx, claim.Spec.VolumeName)
+	volume, disk, home, err := r.diskOf(ctx, claim.Spec.VolumeName)
 	if err != nil {
 		return err
 	}
 	size := *volume.Spec.Capacity.Storage()
 	if size.Cmp(wanted) < 0 {
 		err := r.showProgress(ctx, claim, wanted, corev1.PersistentVolumeClaimControllerResizeInProgress, corev1.PersistentVolumeClaimResizing, "Resizing", "The disk is being expanded")
-		if err := cmp.Or(err, r.calls.await(r.Clock.Now(), home, "ExpandVolume", claim, wanted.String())); err != nil {
+		if err != nil {
 			return err
 		}
 		volume = volume.DeepCopy()
 		volume.Spec.Capacity[corev1.ResourceStorage] = wanted
-		return r.Client.Update(ctx, volume)
+		return r.calls.Do(home, "ExpandVolume", claim, disk.Zone, func() error { return r.Client.Update(ctx, volume) })
 	}
 	users, err := r.attachmentsOf(ctx, volume.Name)
 	if err != nil {

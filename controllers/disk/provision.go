@@ -37,14 +37,19 @@ func (r *claims) provision(ctx context.Context, claim *corev1.PersistentVolumeCl
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(home.Open(), r.calls.await(r.Clock.Now(), home, "CreateVolume", claim)); err != nil {
+	if err := home.Open(); err != nil {
 		return err
 	}
+	return r.calls.Do(home, "CreateVolume", claim, zone, func() error {
+		return r.create(ctx, home, claim, newVolume(ownership.Disk{Cloud: home.Name, Zone: zone, Name: name}, claim, class))
+	})
+}
+
+func (r *claims) create(ctx context.Context, home lookup.Cloud, claim *corev1.PersistentVolumeClaim, volume *corev1.PersistentVolume) error {
 	ledger, err := r.Usage.Ledger(ctx)
 	if err != nil {
 		return err
 	}
-	volume := newVolume(ownership.Disk{Cloud: home.Name, Zone: zone, Name: name}, claim, class)
 	holding := cloud.DiskHolding(volume)
 	if err := home.Take(ledger, holding, r.bell.Ringer(claim)); err != nil {
 		return err
@@ -55,7 +60,7 @@ func (r *claims) provision(ctx context.Context, claim *corev1.PersistentVolumeCl
 		}
 		return client.IgnoreAlreadyExists(err)
 	}
-	r.Events.Eventf(claim, nil, corev1.EventTypeNormal, "ProvisioningSucceeded", "Provision", "Successfully provisioned volume %s", name)
+	r.Events.Eventf(claim, nil, corev1.EventTypeNormal, "ProvisioningSucceeded", "Provision", "Successfully provisioned volume %s", volume.Name)
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/controllers/internal/cloudcall"
 	"github.com/backlot-testbed/backlot/internal/enqueue"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
@@ -20,7 +21,7 @@ import (
 // volumes counts each disk against its cloud's quota, and deletes those that are released.
 type volumes struct {
 	*Driver
-	calls calls
+	calls *cloudcall.Calls
 }
 
 func (r *volumes) setup(mgr ctrl.Manager) error {
@@ -41,7 +42,7 @@ func (r *volumes) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result,
 	}
 	if volume == nil {
 		ledger.Release(cloud.HolderOf[corev1.PersistentVolume](req.NamespacedName))
-		r.calls.forget(req.NamespacedName)
+		r.calls.Forget(req.NamespacedName)
 		return ctrl.Result{}, nil
 	}
 	ledger.Hold(cloud.DiskHolding(volume))
@@ -54,16 +55,15 @@ func (r *volumes) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result,
 
 // delete waits until the disk is detached.
 func (r *volumes) delete(ctx context.Context, volume *corev1.PersistentVolume) error {
-	_, _, home, err := r.diskOf(ctx, volume.Name)
+	_, disk, home, err := r.diskOf(ctx, volume.Name)
 	if err != nil {
 		return err
 	}
 	if users, err := r.attachmentsOf(ctx, volume.Name); err != nil || len(users) > 0 {
 		return err
 	}
-	if err := r.calls.await(r.Clock.Now(), home, "DeleteVolume", volume); err != nil {
-		return err
-	}
-	// The version keeps a disk whose policy has just become Retain.
-	return r.Client.Delete(ctx, volume, client.Preconditions{UID: &volume.UID, ResourceVersion: &volume.ResourceVersion})
+	return r.calls.Do(home, "DeleteVolume", volume, disk.Zone, func() error {
+		// The version keeps a disk whose policy has just become Retain.
+		return r.Client.Delete(ctx, volume, client.Preconditions{UID: &volume.UID, ResourceVersion: &volume.ResourceVersion})
+	})
 }

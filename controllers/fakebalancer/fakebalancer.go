@@ -30,6 +30,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/network"
 	"github.com/backlot-testbed/backlot/internal/quota"
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 // +kubebuilder:rbac:groups=backlot.test,resources=fakebalancers,verbs=get;list;watch;create;update;delete
@@ -42,6 +43,7 @@ type Reconciler struct {
 	Usage   *cloud.Usage
 	Hosts   *cloud.Hosts
 	Clock   clock.PassiveClock
+	Speed   speed.Factor
 
 	bell   enqueue.Bell
 	census censusTaker
@@ -122,7 +124,7 @@ func (r *Reconciler) sync(ctx context.Context, books books, balancer *v1alpha1.F
 
 func (r *Reconciler) beginProvisioning(home lookup.Cloud, balancer *v1alpha1.FakeBalancer) {
 	settings := home.Spec.LoadBalancers
-	balancer.Status.UpAt = new(metav1.NewMicroTime(r.Clock.Now().Add(settings.ProvisionTime.Or(0))))
+	balancer.Status.UpAt = new(metav1.NewMicroTime(r.Clock.Now().Add(r.Speed.Wall(settings.ProvisionTime.Or(0)))))
 	if settings.Hostnames {
 		balancer.Status.Hostname = fmt.Sprintf("%.50s-%.8s.lb.backlot.test", strings.ReplaceAll(balancer.Name, ".", "-"), balancer.UID)
 	}

@@ -20,7 +20,7 @@ type nodeRouter struct{ *Reconciler }
 func (r *nodeRouter) setup(mgr ctrl.Manager) error {
 	wakeRoutes := handler.Funcs{UpdateFunc: func(_ context.Context, e event.UpdateEvent, _ enqueue.Queue) {
 		old, next := e.ObjectOld.(*v1alpha1.FakeInstance), e.ObjectNew.(*v1alpha1.FakeInstance)
-		if old.Spec.PowerState != next.Spec.PowerState || !slices.Equal(old.Status.Routes, next.Status.Routes) {
+		if old.Stopped() != next.Stopped() || !slices.Equal(old.Status.Routes, next.Status.Routes) {
 			r.Clouds.WakeRoutes(next.Spec.Cloud)
 		}
 	}}

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/controllers/internal/cloudcall"
 	"github.com/backlot-testbed/backlot/controllers/internal/lookup"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/internal/enqueue"
@@ -35,6 +36,7 @@ type Reconciler struct {
 	Live    client.Reader
 	Kubelet *kubelet.Kubelet
 	Usage   *cloud.Usage
+	Calls   *cloudcall.Calls
 
 	bell enqueue.Bell
 	// placing keeps two machines from taking the last place in a group.
@@ -46,6 +48,7 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 	instancesOfCloud := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cloud client.Object) []ctrl.Request {
 		return index.Requests(ctx, r.Client, &v1alpha1.FakeInstanceList{}, index.InCloud(cloud.GetName()))
 	})
+	r.Kubelet.OnNodeFault(func(nodes []ctrl.Request) { r.bell.Ring(0, nodes...) })
 	return ctrl.NewControllerManagedBy(mgr).
 		For(&v1alpha1.FakeInstance{}).
 		Watches(&corev1.Node{}, &handler.EnqueueRequestForObject{}).
@@ -66,6 +69,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	if err := r.Client.Get(ctx, req.NamespacedName, &instance); err != nil || instance.DeletionTimestamp != nil {
 		if apierrors.IsNotFound(err) {
 			ledger.Release(cloud.HolderOf[v1alpha1.FakeInstance](req.NamespacedName))
+			r.Calls.Forget(req.NamespacedName)
 		}
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -91,7 +95,7 @@ func (r *Reconciler) sync(ctx context.Context, ledger *quota.Ledger, instance *v
 }
 
 func (r *Reconciler) run(ctx context.Context, home lookup.Cloud, instance *v1alpha1.FakeInstance) error {
-	if err := r.power(home, instance); err != nil {
+	if err := r.power(ctx, home, instance); err != nil {
 		return err
 	}
 	node, err := r.ensureNode(ctx, home, instance)

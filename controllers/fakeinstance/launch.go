@@ -36,7 +36,7 @@ func (r *Reconciler) launch(ctx context.Context, ledger *quota.Ledger, home look
 	launched := *instance
 	status := &launched.Status
 	status.ProviderID, status.Zone, status.InstanceType = ownership.ProviderID(instance), zone, instanceType
-	if err := r.reserve(ledger, home, &launched); err != nil {
+	if err := r.Calls.Do(home, "CreateInstance", instance, zone, func() error { return r.reserve(ledger, home, &launched) }); err != nil {
 		return err
 	}
 	if status.Addresses, err = books.AddressMachine(instance.Name, network.Extras{IPv6: home.Spec.DualStack, External: spec.ExternalAddress}); err != nil {

@@ -19,9 +19,10 @@ const defaultSpotNotice = 2 * time.Minute
 
 // power moves a machine towards its power state. It returns nil only for one that is on
 // record as running, since the cloud and the kubelet are asked about it once it has a Node.
-func (r *Reconciler) power(home lookup.Cloud, instance *v1alpha1.FakeInstance) error {
+func (r *Reconciler) power(ctx context.Context, home lookup.Cloud, instance *v1alpha1.FakeInstance) error {
 	status, now := &instance.Status, r.Kubelet.Clock.Now()
-	if instance.Spec.PowerState == v1alpha1.PowerStopped {
+	node, _ := r.ownNode(ctx, r.Client, instance)
+	if instance.Spec.PowerState == v1alpha1.PowerStopped || node != nil && r.Kubelet.StoppedByFault(node) {
 		status.State, status.UpAt, status.Registered = v1alpha1.MachineStopped, nil, false
 		return outcome.Waiting(v1alpha1.ReasonStopped, "the machine is stopped")
 	}
@@ -29,7 +30,7 @@ func (r *Reconciler) power(home lookup.Cloud, instance *v1alpha1.FakeInstance) e
 		return nil
 	}
 	if status.UpAt == nil {
-		status.UpAt = new(metav1.NewMicroTime(now.Add(home.Spec.Instances.BootTime.Or(0))))
+		status.UpAt = new(metav1.NewMicroTime(now.Add(r.Kubelet.Speed.Wall(home.Spec.Instances.BootTime.Or(0)))))
 	}
 	if left := status.UpAt.Sub(now); left > 0 {
 		status.State = v1alpha1.MachineBooting
@@ -47,7 +48,7 @@ func initializing() error {
 func (r *Reconciler) reclaim(ctx context.Context, home lookup.Cloud, instance *v1alpha1.FakeInstance, waiting *outcome.NotReady) error {
 	status, now := &instance.Status, r.Kubelet.Clock.Now()
 	if status.ReclaimAt == nil {
-		status.ReclaimAt = new(metav1.NewMicroTime(now.Add(home.Spec.Instances.SpotNotice.Or(defaultSpotNotice))))
+		status.ReclaimAt = new(metav1.NewMicroTime(now.Add(r.Kubelet.Speed.Wall(home.Spec.Instances.SpotNotice.Or(defaultSpotNotice)))))
 	}
 	notice := outcome.Stalled(v1alpha1.ReasonReclaiming, "the cloud takes this spot machine back at %s", status.ReclaimAt.UTC().Format(time.RFC3339))
 	left := status.ReclaimAt.Sub(now)

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -33,6 +34,8 @@ import (
 type Reconciler struct {
 	outcome.Reporter
 	Kubelet *kubelet.Kubelet
+	// Evictions is a client of the core group.
+	Evictions rest.Interface
 }
 
 // SetupWithManager registers the reconciler.

@@ -31,7 +31,7 @@ type member struct {
 	inService bool
 	// draining members can still be taken back. lost ones are deleted, or have no Node for good.
 	draining, lost bool
-	// refusal is why the cloud has not launched the machine, if it lacks room.
+	// refusal is why the cloud has not launched the machine, if it will not.
 	refusal *metav1.Condition
 	// emptySince is zero unless the autoscaler has seen the Node without work.
 	emptySince time.Time
@@ -133,7 +133,7 @@ func describe(m member) member {
 		switch ready.Reason {
 		case v1alpha1.ReasonNodeDeleted, v1alpha1.ReasonNodeNameTaken:
 			m.lost = true
-		case v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonNoCapacity:
+		case v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonNoCapacity, v1alpha1.ReasonCloudCallFailed:
 			m.refusal = ready
 		}
 	}

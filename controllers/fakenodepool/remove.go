@@ -7,8 +7,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -19,10 +17,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/lifecycle"
 )
 
-const (
-	drainRecheck  = 50 * time.Millisecond
-	budgetRecheck = time.Second
-)
+const drainRecheck = 50 * time.Millisecond
 
 // drainAndRemove takes members out of the pool, each once its pods have left.
 func (r *Reconciler) drainAndRemove(ctx context.Context, members []member) error {
@@ -86,7 +81,7 @@ func (r *Reconciler) drain(ctx context.Context, node *corev1.Node) (empty bool, 
 	for i := range pods.Items {
 		if pod := &pods.Items[i]; holdsDrain(pod, since) {
 			empty = false
-			if evictErr := r.evict(ctx, pod); err == nil {
+			if evictErr := lookup.Evict(ctx, r.Evictions, pod); err == nil {
 				err = evictErr
 			}
 		} else if !lifecycle.Terminal(pod.Status.Phase) && len(claimsOf(pod)) > 0 {
@@ -106,24 +101,6 @@ func isWork(pod *corev1.Pod) bool {
 	owner := metav1.GetControllerOfNoCopy(pod)
 	_, mirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
 	return !lifecycle.Terminal(pod.Status.Phase) && !mirror && (owner == nil || owner.Kind != "DaemonSet")
-}
-
-func (r *Reconciler) evict(ctx context.Context, pod *corev1.Pod) error {
-	if pod.DeletionTimestamp != nil {
-		return nil
-	}
-	eviction := &policyv1.Eviction{
-		ObjectMeta:    metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name},
-		DeleteOptions: &metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(pod.UID))},
-	}
-	// The client would otherwise sleep through each Retry-After that a budget sends.
-	err := r.Kubelet.Client.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).
-		SubResource("eviction").MaxRetries(0).Body(eviction).Do(ctx).Error()
-	if err == nil || apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
-		return nil
-	}
-	return outcome.Stalled(v1alpha1.ReasonDrainBlocked, "pod %s/%s cannot leave node %s: %v",
-		pod.Namespace, pod.Name, pod.Spec.NodeName, err).Recheck(budgetRecheck)
 }
 
 // remove deletes the instance first, so that nothing registers the Node again.

@@ -70,7 +70,7 @@ func (r *scaler) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, er
 	var result ctrl.Result
 	for _, pool := range pools {
 		pool.settleRefused()
-		recheck := pool.shrink(r.Kubelet.Clock.Now(), busy)
+		recheck := pool.shrink(r.Kubelet.Clock.Now(), r.Kubelet.Speed, busy)
 		if recheck > 0 && (result.RequeueAfter == 0 || recheck < result.RequeueAfter) {
 			result.RequeueAfter = recheck
 		}

@@ -17,7 +17,6 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/controllers/internal/lookup"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/lifecycle"
@@ -108,7 +107,7 @@ func (z *scaledZone) offer(cluster *packing.Cluster, nodes map[string]*corev1.No
 
 // starting reports whether a member will come into service with no one's help.
 func (m member) starting() bool {
-	if m.inService || m.refusal != nil || m.instance != nil && m.instance.Spec.PowerState == v1alpha1.PowerStopped {
+	if m.inService || m.refusal != nil || m.instance != nil && m.instance.Stopped() {
 		return false
 	}
 	return m.node == nil || lookup.NodeHealthy(m.node)

@@ -16,6 +16,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
 	"github.com/backlot-testbed/backlot/internal/fakes/packing"
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 const defaultScaleDownAfter = time.Minute
@@ -144,9 +145,9 @@ func (p *scaledPool) settleRefused() {
 }
 
 // shrink gives up the Nodes that have been empty for long enough. It returns when to look again, or zero.
-func (p *scaledPool) shrink(now time.Time, busy sets.Set[string]) (recheck time.Duration) {
+func (p *scaledPool) shrink(now time.Time, pace speed.Factor, busy sets.Set[string]) (recheck time.Duration) {
 	spare := p.size() - int(p.Spec.Autoscaling.MinReplicas)
-	patience := p.Spec.Autoscaling.ScaleDownAfter.Or(defaultScaleDownAfter)
+	patience := pace.Wall(p.Spec.Autoscaling.ScaleDownAfter.Or(defaultScaleDownAfter))
 	for _, zone := range p.zones {
 		// Only in a zone that has just the machines it is to have does one fewer mean one of these.
 		if zone.rolling || len(zone.members) != zone.Size {

@@ -47,7 +47,7 @@ func newRoot() *cobra.Command {
 	}
 	root.PersistentFlags().String("dir", "", "the cluster's folder (default $BACKLOT_DIR, else backlot/default in your state directory)")
 	cobra.CheckErr(root.MarkPersistentFlagDirname("dir"))
-	root.AddCommand(newUp(), newDown(), newStatus(), newKubectl(), newExec(), newPodResources(), newVersion(), newServe())
+	root.AddCommand(newUp(), newDown(), newStatus(), newKubectl(), newExec(), newCalls(), newProxy(), newPodResources(), newVersion(), newServe())
 	return root
 }
 

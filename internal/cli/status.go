@@ -77,6 +77,9 @@ func printStatus(ctx context.Context, out io.Writer, dir folder.Path) error {
 		return state("starting")
 	}
 	fmt.Fprintf(out, "State:\tready\nBacklot:\t%s\nServer:\t%s\nKubeconfig:\t%s\n", info.Version, config.Host, dir.Kubeconfig())
+	if info.Speed.Fast() {
+		fmt.Fprintf(out, "Speed:\t%d\n", info.Speed)
+	}
 	client, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/control"
 	"github.com/backlot-testbed/backlot/internal/controlplane"
 	"github.com/backlot-testbed/backlot/internal/folder"
-	"github.com/backlot-testbed/backlot/internal/manifest"
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 type upFlags struct {
@@ -28,6 +28,7 @@ type upFlags struct {
 	schedulerConfig string
 	featureGates    []string
 	runtimeConfig   []string
+	speed           int
 }
 
 func newUp() *cobra.Command {
@@ -39,7 +40,7 @@ func newUp() *cobra.Command {
 
 A new cluster gets a default cloud and three nodes, unless --empty is given or the
 files declare nodes, pools or instances. The folder keeps the flags that choose
-components; give one again to change it.`,
+components and the speed; give one again to change it.`,
 		Example: `  backlot up -f cluster.yaml
   helm template ./chart | backlot up --detach -f -
   eval "$(backlot up --detach --controllers='*,-deployment-controller')"`,
@@ -55,6 +56,7 @@ components; give one again to change it.`,
 	flags.StringVar(&f.schedulerConfig, "scheduler-config", "", "a KubeSchedulerConfiguration file")
 	flags.StringSliceVar(&f.featureGates, "feature-gates", nil, "Kubernetes' feature gates, as Name=true or Name=false")
 	flags.StringSliceVar(&f.runtimeConfig, "runtime-config", nil, "APIs to switch on or off, as group/version=true or group/version=false")
+	flags.IntVar(&f.speed, "speed", 1, fmt.Sprint("how many times faster than the clock simulated time runs, up to ", speed.Max))
 	cobra.CheckErr(command.MarkFlagFilename("filename", "yaml", "yml", "json"))
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("controllers", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return controlplane.KnownControllers(), cobra.ShellCompDirectiveNoFileComp
@@ -92,23 +94,9 @@ func (f *upFlags) request(command *cobra.Command) (control.Request, error) {
 	if err != nil {
 		return request, err
 	}
-	for _, path := range f.files {
-		var documents []manifest.Document
-		if path == "-" {
-			path = "standard input"
-			documents, err = manifest.Read(path, command.InOrStdin())
-		} else {
-			documents, err = manifest.ReadPath(path)
-		}
-		if err != nil {
-			return request, err
-		}
-		if len(documents) == 0 {
-			return request, fmt.Errorf("%s holds no objects", path)
-		}
-		request.Documents = append(request.Documents, documents...)
+	if request.Documents, err = readFiles(command, f.files); err != nil {
+		return request, err
 	}
-
 	given, changes := command.Flags().Changed, &request.Changes
 	if given("controllers") {
 		changes.Controllers = &f.controllers
@@ -121,6 +109,12 @@ func (f *upFlags) request(command *cobra.Command) (control.Request, error) {
 	}
 	if given("runtime-config") {
 		changes.RuntimeConfig = new(strings.Join(f.runtimeConfig, ","))
+	}
+	if given("speed") {
+		changes.Speed = new(speed.Factor(f.speed))
+		if err := changes.Speed.Check(); err != nil {
+			return request, err
+		}
 	}
 	if given("scheduler-config") {
 		err = changes.ReadSchedulerConfig(f.schedulerConfig)

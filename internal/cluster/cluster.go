@@ -18,6 +18,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/control"
 	"github.com/backlot-testbed/backlot/internal/controlplane"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
+	"github.com/backlot-testbed/backlot/internal/fakes/fault"
 	"github.com/backlot-testbed/backlot/internal/folder"
 	"github.com/backlot-testbed/backlot/internal/logging"
 	"github.com/backlot-testbed/backlot/internal/operator"
@@ -75,7 +76,10 @@ func Run(ctx context.Context, request control.Request, observer Observer) (err e
 		credentials := func(_ context.Context, identity control.Identity) (*rest.Config, error) {
 			return plane.ConfigFor(identity), nil
 		}
-		if controllers, err = operator.Start(ctx, operator.Options{Credentials: credentials, Log: log.WithName("backlot")}); err != nil {
+		if controllers, err = operator.Start(ctx, operator.Options{
+			Credentials: credentials, Log: log.WithName("backlot"),
+			Surroundings: cloud.Surroundings{Faults: &fault.Board{}, Journal: plane.Journal(), Speed: settings.Speed},
+		}); err != nil {
 			return err
 		}
 		controllersDone = controllers.Done()

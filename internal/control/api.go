@@ -4,11 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/journal"
 	"github.com/backlot-testbed/backlot/internal/link"
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 // Protocol is the version of the start's pipe and of the API. Both ends must have the same.
@@ -20,12 +24,20 @@ const (
 	PathInfo    = PathPrefix + "info"
 	PathTokens  = PathPrefix + "tokens"
 	PathKubelet = PathPrefix + "kubelet"
+	PathFaults  = PathPrefix + "faults"
+	PathJournal = PathPrefix + "journal"
+	PathCalls   = PathPrefix + "calls"
+	PathSummary = PathPrefix + "summary"
+	// PathIntercept streams requests for as long as it is open, and PathAnswer takes what is to become of each.
+	PathIntercept = PathPrefix + "intercept"
+	PathAnswer    = PathPrefix + "answer"
 )
 
 // Info describes a running cluster.
 type Info struct {
-	Protocol int    `json:"protocol"`
-	Version  string `json:"version"`
+	Protocol int          `json:"protocol"`
+	Version  string       `json:"version"`
+	Speed    speed.Factor `json:"speed,omitempty"`
 	// Ready is false until the start is over.
 	Ready bool `json:"ready"`
 }
@@ -49,7 +61,10 @@ type Client struct {
 
 // NewClient returns a client with an admin's credentials.
 func NewClient(admin *rest.Config) (*Client, error) {
-	client, err := discovery.NewDiscoveryClientForConfig(admin)
+	unthrottled := rest.CopyConfig(admin)
+	// A discovery client would otherwise give up on an open stream after half a minute.
+	unthrottled.QPS, unthrottled.Timeout = -1, math.MaxInt64
+	client, err := discovery.NewDiscoveryClientForConfig(unthrottled)
 	if err != nil {
 		return nil, err
 	}
@@ -67,12 +82,8 @@ func (c *Client) Info(ctx context.Context) (Info, error) {
 
 // ConfigFor returns credentials for an identity.
 func (c *Client) ConfigFor(ctx context.Context, identity Identity) (*rest.Config, error) {
-	body, err := json.Marshal(identity)
+	token, err := post[Token](ctx, c, PathTokens, identity)
 	if err != nil {
-		return nil, err
-	}
-	var token Token
-	if err := call(ctx, c.rest.Post().AbsPath(PathTokens).Body(body), &token); err != nil {
 		return nil, err
 	}
 	config := rest.AnonymousClientConfig(c.admin)
@@ -82,11 +93,30 @@ func (c *Client) ConfigFor(ctx context.Context, identity Identity) (*rest.Config
 
 // AttachKubelet tells the cluster where its fake kubelet takes calls.
 func (c *Client) AttachKubelet(ctx context.Context, address link.Address) error {
-	body, err := json.Marshal(address)
-	if err != nil {
-		return err
-	}
-	return c.rest.Put().AbsPath(PathKubelet).Body(body).Do(ctx).Error()
+	_, err := post[struct{}](ctx, c, PathKubelet, address)
+	return err
+}
+
+// SetFaults returns once these are the server's API faults.
+func (c *Client) SetFaults(ctx context.Context, faults []*v1alpha1.Fault) error {
+	_, err := post[struct{}](ctx, c, PathFaults, faults)
+	return err
+}
+
+// Record adds calls that were made in this process to the cluster's journal.
+func (c *Client) Record(ctx context.Context, calls []journal.Call) error {
+	_, err := post[struct{}](ctx, c, PathJournal, calls)
+	return err
+}
+
+// Calls asks the journal.
+func (c *Client) Calls(ctx context.Context, query journal.Query) (journal.Page, error) {
+	return post[journal.Page](ctx, c, PathCalls, query)
+}
+
+// Summary asks for the journal's counters.
+func (c *Client) Summary(ctx context.Context, query journal.Query) (journal.Summary, error) {
+	return post[journal.Summary](ctx, c, PathSummary, query)
 }
 
 // CheckProtocol returns an error if the other end speaks another version.
@@ -96,6 +126,15 @@ func CheckProtocol(theirs int) error {
 			"use a binary and a library of the same release", theirs, Protocol)
 	}
 	return nil
+}
+
+func post[Reply any](ctx context.Context, c *Client, path string, request any) (reply Reply, err error) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return reply, err
+	}
+	err = call(ctx, c.rest.Post().AbsPath(path).Body(body), &reply)
+	return reply, err
 }
 
 func call(ctx context.Context, request *rest.Request, reply any) error {

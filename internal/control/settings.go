@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/backlot-testbed/backlot/internal/manifest"
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 // Settings are the choices about a control plane. A folder keeps them.
@@ -14,18 +15,20 @@ type Settings struct {
 	Controllers []string `json:"controllers,omitempty"`
 	NoScheduler bool     `json:"noScheduler,omitempty"`
 	// SchedulerConfig is the text of a KubeSchedulerConfiguration.
-	SchedulerConfig string `json:"schedulerConfig,omitempty"`
-	FeatureGates    string `json:"featureGates,omitempty"`
-	RuntimeConfig   string `json:"runtimeConfig,omitempty"`
+	SchedulerConfig string       `json:"schedulerConfig,omitempty"`
+	FeatureGates    string       `json:"featureGates,omitempty"`
+	RuntimeConfig   string       `json:"runtimeConfig,omitempty"`
+	Speed           speed.Factor `json:"speed,omitempty"`
 }
 
 // Changes holds the settings that a start gives. The others stay as they were.
 type Changes struct {
-	Controllers     *[]string `json:"controllers,omitempty"`
-	NoScheduler     *bool     `json:"noScheduler,omitempty"`
-	SchedulerConfig *string   `json:"schedulerConfig,omitempty"`
-	FeatureGates    *string   `json:"featureGates,omitempty"`
-	RuntimeConfig   *string   `json:"runtimeConfig,omitempty"`
+	Controllers     *[]string     `json:"controllers,omitempty"`
+	NoScheduler     *bool         `json:"noScheduler,omitempty"`
+	SchedulerConfig *string       `json:"schedulerConfig,omitempty"`
+	FeatureGates    *string       `json:"featureGates,omitempty"`
+	RuntimeConfig   *string       `json:"runtimeConfig,omitempty"`
+	Speed           *speed.Factor `json:"speed,omitempty"`
 }
 
 // With returns the settings after the changes.
@@ -35,6 +38,7 @@ func (s Settings) With(c Changes) Settings {
 	change(&s.SchedulerConfig, c.SchedulerConfig)
 	change(&s.FeatureGates, c.FeatureGates)
 	change(&s.RuntimeConfig, c.RuntimeConfig)
+	change(&s.Speed, c.Speed)
 	return s
 }
 

@@ -14,7 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/endpoints/handlers/responsewriters"
+	"k8s.io/apiserver/pkg/endpoints/request"
 	genericapiserver "k8s.io/apiserver/pkg/server"
 	"k8s.io/apiserver/pkg/server/egressselector"
 	"k8s.io/apiserver/pkg/util/webhook"
@@ -83,7 +85,11 @@ func (cp *ControlPlane) apiServerConfig(o options.CompletedOptions) (*app.Config
 	cp.identities.admit(cp.keys.adminToken, adminIdentity)
 	generic.Authentication.Authenticator = cp.identities.before(generic.Authentication.Authenticator, generic.Authentication.APIAudiences)
 	generic.BuildHandlerChainFunc = func(api http.Handler, c *genericapiserver.Config) http.Handler {
-		return genericapiserver.DefaultBuildHandlerChain(refuseWritesWhen(cp.options.Folder.CheckSpace, api), c)
+		return genericapiserver.DefaultBuildHandlerChain(cp.filter.Wrap(refuseWritesWhen(cp.options.Folder.CheckSpace, api)), c)
+	}
+	longRunning := generic.LongRunningFunc
+	generic.LongRunningFunc = func(r *http.Request, info *request.RequestInfo) bool {
+		return r.URL.Path == control.PathIntercept || longRunning(r, info)
 	}
 	if err := replaceBootstrapHooks(generic); err != nil {
 		return nil, err
@@ -97,6 +103,9 @@ func (cp *ControlPlane) apiServerConfig(o options.CompletedOptions) (*app.Config
 		return nil, err
 	}
 	core := &kube.ControlPlane
+	if pace := cp.options.Settings.Speed; pace.Fast() {
+		core.Generic.AdmissionControl = admission.NewChainHandler(core.Generic.AdmissionControl, wallTimeWarner{pace})
+	}
 	webhookAuth := webhook.NewDefaultAuthenticationInfoResolverWrapper(core.ProxyTransport, generic.EgressSelector, generic.LoopbackClientConfig, generic.TracerProvider)
 	config.ApiExtensions, err = controlplaneapiserver.CreateAPIExtensionsConfig(
 		*core.Generic, informers, initializers, o.CompletedOptions, o.MasterCount, resolver, webhookAuth)

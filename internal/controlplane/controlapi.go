@@ -1,21 +1,27 @@
 package controlplane
 
 import (
-	"encoding/json"
+	"errors"
 	"net/http"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/endpoints/handlers/responsewriters"
 	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/client-go/metadata"
+	"k8s.io/component-base/metrics/legacyregistry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/control"
+	"github.com/backlot-testbed/backlot/internal/fakes/apiserver"
+	"github.com/backlot-testbed/backlot/internal/fakes/fault"
+	"github.com/backlot-testbed/backlot/internal/journal"
 	"github.com/backlot-testbed/backlot/internal/link"
 )
 
 var adminIdentity = control.Identity{User: "backlot:admin", Groups: []string{user.SystemPrivilegedGroup}}
-
-const maxControlRequest = 64 << 10
 
 // controlAPI sits behind the server's authentication. It hands out credentials, so a
 // role that happens to cover its paths is not enough.
@@ -23,26 +29,26 @@ func (cp *ControlPlane) controlAPI() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+control.PathInfo, func(w http.ResponseWriter, _ *http.Request) {
 		responsewriters.WriteRawJSON(http.StatusOK, control.Info{
-			Protocol: control.Protocol, Version: cp.options.Version, Ready: cp.ready.Load(),
+			Protocol: control.Protocol, Version: cp.options.Version, Speed: cp.options.Settings.Speed, Ready: cp.ready.Load(),
 		}, w)
 	})
-	mux.HandleFunc("POST "+control.PathTokens, func(w http.ResponseWriter, r *http.Request) {
-		var identity control.Identity
-		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxControlRequest)).Decode(&identity); err != nil || identity.User == "" {
-			http.Error(w, "the request must name a user", http.StatusBadRequest)
-			return
+	control.Handle(mux, control.PathTokens, func(identity control.Identity) (control.Token, error) {
+		if identity.User == "" {
+			return control.Token{}, errors.New("the request must name a user")
 		}
-		responsewriters.WriteRawJSON(http.StatusOK, control.Token{Token: cp.identities.issue(identity)}, w)
+		return control.Token{Token: cp.identities.issue(identity)}, nil
 	})
-	mux.HandleFunc("PUT "+control.PathKubelet, func(w http.ResponseWriter, r *http.Request) {
-		var address link.Address
-		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxControlRequest)).Decode(&address); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
+	control.Handle(mux, control.PathKubelet, func(address link.Address) (struct{}, error) {
 		cp.kubelet.Store(&address)
-		responsewriters.WriteRawJSON(http.StatusOK, struct{}{}, w)
+		return struct{}{}, nil
 	})
+	control.Handle(mux, control.PathFaults, func(faults []*v1alpha1.Fault) (struct{}, error) { return struct{}{}, cp.filter.SetFaults(faults) })
+	control.Handle(mux, control.PathJournal, func(calls []journal.Call) (struct{}, error) {
+		cp.filter.Journal.Record(calls...)
+		return struct{}{}, nil
+	})
+	control.ServeJournal(mux, cp.filter.Journal)
+	control.ServeInterception(mux, cp.filter)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if caller, ok := request.UserFrom(r.Context()); !ok || !slices.Contains(caller.GetGroups(), user.SystemPrivilegedGroup) {
 			http.Error(w, "the control API is for the group "+user.SystemPrivilegedGroup, http.StatusForbidden)
@@ -50,4 +56,23 @@ func (cp *ControlPlane) controlAPI() http.Handler {
 		}
 		mux.ServeHTTP(w, r)
 	})
+}
+
+// newFilter returns the server's filter, whose journal is among the server's metrics.
+func (cp *ControlPlane) newFilter() (*apiserver.Filter, error) {
+	config := cp.ConfigFor(control.Identity{User: control.UserFaults, Groups: adminIdentity.Groups})
+	objects, err := metadata.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	kinds := runtime.NewScheme()
+	if err := v1alpha1.AddToScheme(kinds); err != nil {
+		return nil, err
+	}
+	api, err := client.New(config, client.Options{Scheme: kinds})
+	filter := &apiserver.Filter{
+		Journal: &journal.Journal{}, Faults: &fault.Board{Speed: cp.options.Settings.Speed, Store: fault.StatusStore(api)},
+		Spared: control.Spared(), Objects: objects,
+	}
+	return filter, errors.Join(err, legacyregistry.Registerer().Register(filter.Journal))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -63,17 +64,20 @@ func (cp *ControlPlane) startControllerManager(ctx context.Context, config *cont
 	if err != nil {
 		return err
 	}
+	own := map[string]buildFunc{
+		names.ServiceAccountTokenController: cp.newTokenController,
+		names.GarbageCollectorController:    cp.newGarbageCollector,
+	}
+	maps.Copy(own, hastenedControllers(cp.options.Settings.Speed))
 	descriptors := app.NewControllerDescriptors()
-	delete(descriptors, names.ServiceAccountTokenController)
-	delete(descriptors, names.GarbageCollectorController)
+	for name := range own {
+		delete(descriptors, name)
+	}
 	controllers, err := app.BuildControllers(ctx, shared, descriptors, nil, controllerhealthz.NewMutableHealthzHandler())
 	if err != nil {
 		return err
 	}
-	for name, build := range map[string]func(context.Context, app.ControllerContext) (runFunc, error){
-		names.ServiceAccountTokenController: cp.newTokenController,
-		names.GarbageCollectorController:    cp.newGarbageCollector,
-	} {
+	for name, build := range own {
 		if enabled(config, name) {
 			run, err := build(ctx, shared)
 			if err != nil {
@@ -97,7 +101,10 @@ func (cp *ControlPlane) startControllerManager(ctx context.Context, config *cont
 	})
 }
 
-type runFunc func(context.Context)
+type (
+	runFunc   func(context.Context)
+	buildFunc func(context.Context, app.ControllerContext) (runFunc, error)
+)
 
 type namedController struct {
 	name string

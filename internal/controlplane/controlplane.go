@@ -14,7 +14,9 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/backlot-testbed/backlot/internal/control"
+	"github.com/backlot-testbed/backlot/internal/fakes/apiserver"
 	"github.com/backlot-testbed/backlot/internal/folder"
+	"github.com/backlot-testbed/backlot/internal/journal"
 	"github.com/backlot-testbed/backlot/internal/link"
 )
 
@@ -36,6 +38,7 @@ type ControlPlane struct {
 	keys       keys
 	identities identities
 	store      *store
+	filter     *apiserver.Filter
 	ready      atomic.Bool
 	kubelet    atomic.Pointer[link.Address]
 
@@ -69,12 +72,16 @@ func Start(ctx context.Context, options Options) (_ *ControlPlane, err error) {
 	if err != nil {
 		return nil, err
 	}
+	hasten(options.Settings.Speed, controllers)
 	omitAdmissionWithoutControllers(serverOptions, controllers)
 	scheduling, err := schedulerConfig(options.Settings.SchedulerConfig)
 	if err != nil {
 		return nil, err
 	}
 
+	if cp.filter, err = cp.newFilter(); err != nil {
+		return nil, err
+	}
 	if cp.store, err = startStore(options.Folder.Store(), options.Throwaway, options.Log.Named("etcd"), cp.fail); err != nil {
 		return nil, fmt.Errorf("opening the store in %s: %w", options.Folder.Store(), err)
 	}
@@ -102,8 +109,14 @@ func (cp *ControlPlane) AwaitComponents(ctx context.Context) error {
 	}
 }
 
-// SetReady makes the control API report that the start is over.
-func (cp *ControlPlane) SetReady() { cp.ready.Store(true) }
+// SetReady ends the start: the control API says so, and API faults begin to act.
+func (cp *ControlPlane) SetReady() {
+	cp.filter.Enable()
+	cp.ready.Store(true)
+}
+
+// Journal returns the cluster's journal.
+func (cp *ControlPlane) Journal() *journal.Journal { return cp.filter.Journal }
 
 // Failed delivers the error of a component that has ended by itself.
 func (cp *ControlPlane) Failed() <-chan error { return cp.failed }

@@ -45,6 +45,7 @@ func (cp *ControlPlane) startScheduler(ctx context.Context, config *schedulercon
 	if err != nil {
 		return err
 	}
+	pace := cp.options.Settings.Speed
 	informers := scheduler.NewInformerFactory(client, 0, nil)
 	dynamicInformers := dynamicinformer.NewDynamicSharedInformerFactory(dynamicClient, 0)
 	broadcaster := events.NewEventBroadcasterAdapterWithContext(ctx, client)
@@ -56,7 +57,8 @@ func (cp *ControlPlane) startScheduler(ctx context.Context, config *schedulercon
 		scheduler.WithParallelism(config.Parallelism),
 		scheduler.WithPercentageOfNodesToScore(config.PercentageOfNodesToScore),
 		scheduler.WithPodInitialBackoffSeconds(config.PodInitialBackoffSeconds),
-		scheduler.WithPodMaxBackoffSeconds(config.PodMaxBackoffSeconds),
+		// The back-off has whole seconds.
+		scheduler.WithPodMaxBackoffSeconds(max(config.PodMaxBackoffSeconds/int64(max(pace, 1)), config.PodInitialBackoffSeconds)),
 	)
 	if err != nil {
 		return fmt.Errorf("scheduler config: %w", err)

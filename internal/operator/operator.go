@@ -20,6 +20,7 @@ import (
 	"github.com/backlot-testbed/backlot/config"
 	"github.com/backlot-testbed/backlot/controllers"
 	"github.com/backlot-testbed/backlot/internal/control"
+	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
 	"github.com/backlot-testbed/backlot/internal/link"
 	"github.com/backlot-testbed/backlot/internal/manifest"
@@ -50,15 +51,16 @@ type Options struct {
 	// Stock says that the control plane is not Backlot's, and cannot call the fake kubelet.
 	Stock bool
 	Hooks *kubelet.Hooks
+	// Surroundings must have a board.
+	Surroundings cloud.Surroundings
 }
 
 // Start returns once the controllers run. ctx bounds only the start.
 func Start(ctx context.Context, options Options) (*Operator, error) {
 	credentials, log := options.Credentials, options.Log
-	setupConfig, setupErr := credentials(ctx, Admin("backlot:setup"))
-	managerConfig, managerErr := credentials(ctx, Admin("backlot:controllers"))
-	fakesConfig, fakesErr := credentials(ctx, Admin("backlot:fakes"))
-	if err := errors.Join(setupErr, managerErr, fakesErr); err != nil {
+	setupConfig, setupErr := credentials(ctx, Admin(control.UserSetup))
+	fakesConfig, fakesErr := credentials(ctx, Admin(control.UserFakes))
+	if err := errors.Join(setupErr, fakesErr); err != nil {
 		return nil, err
 	}
 	setupConfig.QPS = -1
@@ -73,14 +75,17 @@ func Start(ctx context.Context, options Options) (*Operator, error) {
 
 	var lifetime context.Context
 	lifetime, o.stop = context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), log))
-	placement := controllers.Options{Dedicated: true, FakesConfig: fakesConfig, Hooks: options.Hooks}
+	placement := controllers.Options{
+		Dedicated: true, Hooks: options.Hooks, Surroundings: options.Surroundings,
+		ConfigOf: func(controller string) (*rest.Config, error) { return credentials(ctx, Admin("backlot:"+controller)) },
+	}
 	if !options.Stock {
-		if placement.Link, err = attachKubelet(ctx, lifetime, setupConfig); err != nil {
+		if err := attach(ctx, lifetime, setupConfig, &placement); err != nil {
 			o.stop()
 			return nil, fmt.Errorf("attaching the fake kubelet: %w", err)
 		}
 	}
-	mgr, err := controllers.NewManager(lifetime, managerConfig, ctrl.Options{
+	mgr, err := controllers.NewManager(lifetime, fakesConfig, ctrl.Options{
 		Logger:                  log,
 		BaseContext:             func() context.Context { return logr.NewContext(context.Background(), log) },
 		Metrics:                 metricsserver.Options{BindAddress: "0"},
@@ -96,6 +101,12 @@ func Start(ctx context.Context, options Options) (*Operator, error) {
 	}()
 	select {
 	case <-mgr.Elected():
+		// The stored faults hold from the moment that the start is over.
+		if placement.SetAPIFaults != nil {
+			if err := options.Surroundings.Faults.Forward(ctx, placement.SetAPIFaults); err != nil {
+				return nil, errors.Join(err, o.Stop())
+			}
+		}
 		return o, nil
 	case <-o.done:
 		return nil, o.Stop()
@@ -105,17 +116,19 @@ func Start(ctx context.Context, options Options) (*Operator, error) {
 	}
 }
 
-func attachKubelet(ctx, lifetime context.Context, admin *rest.Config) (*link.Listener, error) {
+// attach connects the controllers to a control plane of Backlot's own.
+func attach(ctx, lifetime context.Context, admin *rest.Config, placement *controllers.Options) error {
 	api, err := control.NewClient(admin)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	listener, err := link.Listen()
 	if err != nil {
-		return nil, err
+		return err
 	}
+	placement.Link, placement.SetAPIFaults = listener, api.SetFaults
 	context.AfterFunc(lifetime, func() { _ = listener.Close() })
-	return listener, api.AttachKubelet(ctx, listener.Address)
+	return api.AttachKubelet(ctx, listener.Address)
 }
 
 // Done is closed when the controllers have ended.

@@ -90,3 +90,20 @@ func havePhase(phase corev1.PodPhase) types.GomegaMatcher { return HaveField("St
 func haveAmount(name corev1.ResourceName, amount string) types.GomegaMatcher {
 	return HaveKeyWithValue(name, BeComparableTo(resource.MustParse(amount)))
 }
+
+// inject returns once a fault is in force. It lasts until end is called, or the test is over.
+func (w world) inject(fault any) (end func()) {
+	w.t.Helper()
+	stop, err := w.Inject(w.t.Context(), fault)
+	w.Expect(err).NotTo(HaveOccurred())
+	end = func() { w.Expect(stop()).To(Succeed()) }
+	w.t.Cleanup(end)
+	return end
+}
+
+// callsFromNow returns the journal of what is still to come.
+func (w world) callsFromNow() testbed.Calls {
+	calls, err := w.Calls().FromNow(w.t.Context())
+	w.Expect(err).NotTo(HaveOccurred())
+	return calls
+}

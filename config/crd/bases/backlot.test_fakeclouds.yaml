@@ -311,7 +311,8 @@ spec:
                         is all.
                       items:
                         description: CloudMethod is a method of Kubernetes' cloud
-                          provider interface, or a call about a disk.
+                          provider interface, or a call that launches a machine or
+                          is about a disk.
                         enum:
                         - InstanceExists
                         - InstanceShutdown
@@ -338,6 +339,7 @@ spec:
                         - CreateRoute
                         - DeleteRoute
                         - GetLabelsForVolume
+                        - CreateInstance
                         - CreateVolume
                         - DeleteVolume
                         - AttachVolume

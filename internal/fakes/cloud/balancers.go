@@ -66,7 +66,7 @@ func (p balancers) GetLoadBalancer(ctx context.Context, _ string, service *corev
 }
 
 func (p balancers) EnsureLoadBalancer(ctx context.Context, _ string, service *corev1.Service, nodes []*corev1.Node) (*corev1.LoadBalancerStatus, error) {
-	call := balancerCall("EnsureLoadBalancer", service, nodes)
+	call, began := balancerCall("EnsureLoadBalancer", service, nodes), time.Now()
 	return serve(ctx, p.Provider, v1alpha1.PartLoadBalancer, call, func(cloud *v1alpha1.FakeCloud) (*corev1.LoadBalancerStatus, error) {
 		spec, err := specOf(cloud, service)
 		if err != nil {
@@ -75,7 +75,7 @@ func (p balancers) EnsureLoadBalancer(ctx context.Context, _ string, service *co
 		if p.hosts == nil {
 			spec.NodeNames = sortedSet(call.Hosts)
 		}
-		p.hosts.set(BalancerKey(service), call.Hosts)
+		p.hosts.set(BalancerKey(service), call.Hosts, began)
 		var balancer *v1alpha1.FakeBalancer
 		if err := untilStored(func() (err error) {
 			balancer, err = p.declare(ctx, service, spec)
@@ -87,7 +87,7 @@ func (p balancers) EnsureLoadBalancer(ctx context.Context, _ string, service *co
 			return nil, err
 		}
 		// The end of an earlier balancer of this name may have taken the hosts with it.
-		p.hosts.set(BalancerKey(service), call.Hosts)
+		p.hosts.set(BalancerKey(service), call.Hosts, began)
 		if err := refusalOf(balancer); err != nil {
 			return nil, err
 		}
@@ -96,16 +96,20 @@ func (p balancers) EnsureLoadBalancer(ctx context.Context, _ string, service *co
 }
 
 func (p balancers) UpdateLoadBalancer(ctx context.Context, _ string, service *corev1.Service, nodes []*corev1.Node) error {
-	call := balancerCall("UpdateLoadBalancer", service, nodes)
+	call, began := balancerCall("UpdateLoadBalancer", service, nodes), time.Now()
 	return perform(ctx, p.Provider, v1alpha1.PartLoadBalancer, call, func() error {
 		key := BalancerKey(service)
+		// A balancer that is being made gets them too.
+		p.hosts.set(key, call.Hosts, began)
 		return untilStored(func() error {
 			balancer, err := index.Peek[v1alpha1.FakeBalancer](ctx, p.client, key)
+			if balancer == nil && err == nil {
+				balancer, err = p.find(ctx, service)
+			}
 			if balancer == nil || balancer.Spec.Cloud != p.name {
 				return cmp.Or[error](err, refuse(ErrNotFound, "cloud %s has no balancer %s", p.name, key))
 			}
 			if p.hosts != nil {
-				p.hosts.set(key, call.Hosts)
 				return nil
 			}
 			balancer.Spec.NodeNames = sortedSet(call.Hosts)

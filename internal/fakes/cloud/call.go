@@ -2,8 +2,10 @@ package cloud
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,9 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	cloudprovider "k8s.io/cloud-provider"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/chance"
+	"github.com/backlot-testbed/backlot/internal/fakes/index"
+	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
 )
 
 // Call is one call of a cloud's API.
@@ -45,7 +51,7 @@ type Observer interface {
 	After(Call, error)
 }
 
-// serve makes a call: it takes its time, asks the observer, and then does the work.
+// serve makes a call: it takes its time, asks the observer, and then meets its fate.
 func serve[T any](ctx context.Context, p *Provider, part v1alpha1.CloudPart, call Call, work func(*v1alpha1.FakeCloud) (T, error)) (result T, err error) {
 	if p.observer != nil {
 		defer func() { p.observer.After(call, err) }()
@@ -57,19 +63,52 @@ func serve[T any](ctx context.Context, p *Provider, part v1alpha1.CloudPart, cal
 	if !Offers(cloud, part) {
 		return result, cloudprovider.NotImplemented
 	}
-	if delay := Latency(cloud, call.Method, call.Object); delay > 0 {
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
-			return result, ctx.Err()
-		}
+	attempt := p.attemptOf(ctx, call)
+	fate := p.surroundings.Begin(cloud, attempt)
+	defer func() { p.surroundings.End(p.name, attempt, fate, err) }()
+	if err := p.surroundings.wait(ctx, fate); err != nil {
+		return result, err
 	}
 	if p.observer != nil {
 		if err := p.observer.Before(ctx, call); err != nil {
 			return result, err
 		}
 	}
-	return work(cloud)
+	if fate.Err == nil {
+		return work(cloud)
+	}
+	if fate.AfterSuccess {
+		_, _ = work(cloud)
+	}
+	return result, fate.Err
+}
+
+// shownHosts bounds a balancer's hosts in the journal.
+const shownHosts = 8
+
+func (p *Provider) attemptOf(ctx context.Context, call Call) Attempt {
+	attempt := Attempt{Caller: p.caller, Method: call.Method, Name: call.Object, Machine: call.Object}
+	switch {
+	case call.Service != nil:
+		attempt.Namespace, attempt.Name, _ = strings.Cut(call.Object, "/")
+		if len(call.Hosts) > 0 {
+			attempt.Arguments = "hosts=" + strings.Join(sortedSet(call.Hosts[:min(len(call.Hosts), shownHosts)]), ",")
+		}
+		if more := len(call.Hosts) - shownHosts; more > 0 {
+			attempt.Arguments += fmt.Sprint(",+", more)
+		}
+		return attempt
+	case call.Route != nil:
+		attempt.Machine = string(call.Route.TargetNode)
+		attempt.Arguments = "node=" + attempt.Machine
+	case strings.HasPrefix(call.Object, v1alpha1.ProviderIDPrefix):
+		_, attempt.Machine = ownership.ParseProviderID(call.Object)
+	}
+	attempt.Zone = func() string {
+		instance, _ := index.Peek[v1alpha1.FakeInstance](ctx, p.client, client.ObjectKey{Name: attempt.Machine})
+		return ptr.Deref(instance, v1alpha1.FakeInstance{}).Status.Zone
+	}
+	return attempt
 }
 
 // perform is serve for a call that has no result.

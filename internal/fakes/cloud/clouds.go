@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,11 +21,12 @@ import (
 // Clouds runs Kubernetes' cloud controllers once for each FakeCloud.
 type Clouds struct {
 	// Client reads from the cache, and Live does not.
-	Client    client.Client
-	Live      client.Reader
-	Clientset kubernetes.Interface
-	Boundary  ownership.Boundary
-	Hosts     Hosts
+	Client       client.Client
+	Live         client.Reader
+	Clientset    kubernetes.Interface
+	Boundary     ownership.Boundary
+	Hosts        Hosts
+	Surroundings Surroundings
 
 	mu      sync.Mutex
 	running map[string]*runningCloud
@@ -59,10 +61,10 @@ func (c *Clouds) Run(ctx context.Context, fake *v1alpha1.FakeCloud) (bool, error
 }
 
 func (c *Clouds) start(ctx context.Context, name string, cloud *runningCloud) error {
-	provider := NewProvider(name, c.Client, nil)
-	provider.live, provider.hosts = c.Live, &c.Hosts
 	var runners []runner
 	for _, controller := range cloud.controllers {
+		provider := NewProvider(name, c.Client, c.Surroundings, nil)
+		provider.live, provider.hosts, provider.caller = c.Live, &c.Hosts, strings.ToLower(string(controller))+"-controller"
 		run, err := cloud.build(ctx, controller, provider, c.Clientset)
 		if err != nil {
 			return fmt.Errorf("the %s controller of cloud %s: %w", controller, name, err)

@@ -70,15 +70,16 @@ type runner func(context.Context, *controllersmetrics.ControllerManagerMetrics)
 // build makes one controller. That must be done before the views are fed.
 func (r *runningCloud) build(ctx context.Context, controller v1alpha1.CloudController, provider *Provider, clientset kubernetes.Interface) (runner, error) {
 	guarded := guardedClient{clientset, r.nodes}
+	pace := provider.surroundings.Speed
 	switch controller {
 	case v1alpha1.ControllerNode:
 		nodes, err := nodecontroller.NewCloudNodeController(r.nodes, guarded, provider, addressRefreshPeriod, workers, workers)
 		return nodes.RunWithContext, err
 	case v1alpha1.ControllerNodeLifecycle:
-		lifecycle, err := nodelifecycle.NewCloudNodeLifecycleController(r.nodes, guarded, provider, nodeMonitorPeriod, workers)
+		lifecycle, err := nodelifecycle.NewCloudNodeLifecycleController(r.nodes, guarded, provider, max(pace.Wall(nodeMonitorPeriod), 50*time.Millisecond), workers)
 		return lifecycle.Run, err
 	case v1alpha1.ControllerService:
-		taking := turnTaking{provider, &turns{services: r.services.size}, ctx}
+		taking := turnTaking{provider, &turns{services: r.services.size, pace: pace}, ctx}
 		services, err := servicecontroller.New(taking, guarded, r.services, r.backends, ClusterName, nil)
 		if err != nil {
 			return nil, err
@@ -122,7 +123,7 @@ func (p *pacedRoutes) ListRoutes(ctx context.Context, cluster string) ([]*cloudp
 	case <-ctx.Done():
 	}
 	select {
-	case <-time.After(time.Until(p.lastPass.Add(routePeriod))):
+	case <-time.After(time.Until(p.lastPass.Add(max(p.surroundings.Speed.Wall(routePeriod), time.Second)))):
 	case <-p.cloud.routeBell:
 	case <-ctx.Done():
 	}

@@ -15,6 +15,9 @@ var (
 	ErrConflict           = errors.New("in conflict with another resource")
 	ErrQuotaExceeded      = errors.New("quota exceeded")
 	ErrAddressUnavailable = errors.New("address unavailable")
+	ErrInjected           = errors.New("failed by a fault")
+	ErrThrottled          = errors.New("throttled")
+	ErrNoCapacity         = errors.New("no capacity")
 	ErrNotReady           = errors.New("not ready")
 )
 

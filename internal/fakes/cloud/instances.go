@@ -65,7 +65,7 @@ func describe[T any](ctx context.Context, p *Provider, part v1alpha1.CloudPart, 
 }
 
 func isStopped(_ *v1alpha1.FakeCloud, instance *v1alpha1.FakeInstance) bool {
-	return instance.Spec.PowerState == v1alpha1.PowerStopped
+	return instance.Stopped()
 }
 
 func addressesOf(_ *v1alpha1.FakeCloud, instance *v1alpha1.FakeInstance) []corev1.NodeAddress {

@@ -23,6 +23,9 @@ type Provider struct {
 	// hosts is set for Kubernetes' controllers, whose client has the cache and its indexes.
 	hosts    *Hosts
 	observer Observer
+	// caller is its name in the journal.
+	caller       string
+	surroundings Surroundings
 	// destinations keeps two calls from routing one range to two machines.
 	destinations keymutex.KeyMutex
 }
@@ -34,8 +37,8 @@ var (
 
 // NewProvider returns the API of a cloud for a caller outside the operator. live must not
 // read from a cache, so that each call sees what earlier ones did.
-func NewProvider(name string, live client.Client, observer Observer) *Provider {
-	return &Provider{name: name, client: live, live: live, observer: observer, destinations: keymutex.NewHashed(256)}
+func NewProvider(name string, live client.Client, surroundings Surroundings, observer Observer) *Provider {
+	return &Provider{name: name, client: live, live: live, caller: "test", surroundings: surroundings, observer: observer, destinations: keymutex.NewHashed(256)}
 }
 
 // Initialize has nothing to do: the provider has its clients from the start.

@@ -48,7 +48,7 @@ func (p routes) CreateRoute(ctx context.Context, cluster, _ string, route *cloud
 		if err != nil {
 			return err
 		}
-		if target.Spec.PowerState == v1alpha1.PowerStopped {
+		if target.Stopped() {
 			return refuse(ErrNotReady, "machine %s is stopped", target.Name)
 		}
 		return p.store(ctx, target, wanted, &wanted)

@@ -12,6 +12,8 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	cloudprovider "k8s.io/cloud-provider"
 	servicecontroller "k8s.io/cloud-provider/controllers/service"
+
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 type queue = workqueue.TypedRateLimitingInterface[string]
@@ -25,13 +27,16 @@ type turns struct {
 	nodeWorkerHolds atomic.Bool
 	// services is the number that the controller serves.
 	services func() int
+	pace     speed.Factor
 }
 
 // impose wraps the controller's queues, for which it has no seam but its private fields.
 func (t *turns) impose(controller *servicecontroller.Controller) error {
 	for name, wrap := range map[string]func(queue) queue{
-		"nodeQueue":    func(q queue) queue { return nodeQueue{q, t} },
-		"serviceQueue": func(q queue) queue { return serviceQueue{q, t} },
+		"nodeQueue": func(q queue) queue { return nodeQueue{q, t} },
+		"serviceQueue": func(q queue) queue {
+			return serviceQueue{q, t, workqueue.NewTypedItemExponentialFailureRateLimiter[string](5*time.Second, 5*time.Minute)}
+		},
 	} {
 		field := reflect.ValueOf(controller).Elem().FieldByName(name)
 		if !field.IsValid() || field.Type() != reflect.TypeFor[queue]() {
@@ -51,7 +56,8 @@ func (t *turns) endNodeTurn() {
 
 type serviceQueue struct {
 	queue
-	turns *turns
+	turns   *turns
+	backOff workqueue.TypedRateLimiter[string]
 }
 
 func (q serviceQueue) Get() (key string, shutdown bool) {
@@ -60,6 +66,13 @@ func (q serviceQueue) Get() (key string, shutdown bool) {
 	}
 	return key, shutdown
 }
+
+// AddRateLimited backs off as upstream does, at the cluster's speed.
+func (q serviceQueue) AddRateLimited(key string) {
+	q.AddAfter(key, q.turns.pace.Wall(q.backOff.When(key)))
+}
+
+func (q serviceQueue) Forget(key string) { q.backOff.Forget(key) }
 
 func (q serviceQueue) Done(key string) {
 	q.turns.lock.RUnlock()

@@ -12,6 +12,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/admission"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/containermanager"
@@ -42,9 +43,16 @@ func (k *Kubelet) admit(ctx context.Context, h *host, node *corev1.Node, pod *co
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), written)
 	})
 	for _, next := range batch {
+		if k.holds(h, managerCall{method: v1alpha1.MethodAdmit, node: node, about: next}) ||
+			k.holds(h, managerCall{method: v1alpha1.MethodUpdatePluginResources, node: node, about: next}) {
+			continue
+		}
 		if err := k.decide(ctx, h, node, next); err != nil {
 			return nil, err
 		}
+	}
+	if t := h.tenants[key]; t == nil || t.uid != pod.UID {
+		return nil, errHeld
 	}
 	return h.tenants[key], nil
 }
@@ -83,9 +91,15 @@ func (k *Kubelet) examine(h *host, node *corev1.Node, pod *corev1.Pod, t *tenant
 		}
 	}()
 	var allocatable corev1.ResourceList
-	var err error
-	if t.allocation, err = h.manager.GetAllocateResourcesPodAdmitHandler().Admit(pod); err == nil {
-		allocatable, err = h.manager.UpdatePluginResources(pod.UID, node.Status.Allocatable)
+	err := k.call(h, managerCall{method: v1alpha1.MethodAdmit, node: node, about: pod}, func() (err error) {
+		t.allocation, err = h.manager.GetAllocateResourcesPodAdmitHandler().Admit(pod)
+		return err
+	})
+	if err == nil {
+		err = k.call(h, managerCall{method: v1alpha1.MethodUpdatePluginResources, node: node, about: pod}, func() (err error) {
+			allocatable, err = h.manager.UpdatePluginResources(pod.UID, node.Status.Allocatable)
+			return err
+		})
 	}
 	if err != nil {
 		return (*lifecycle.Cause)(containermanager.AsAdmissionError(err))

@@ -76,8 +76,9 @@ func (c container) runningSince() time.Time {
 	return cmp.Or(lifecycle.RecordOf(c.pod).RunningSince(c.spec.Name), c.status.State.Running.StartedAt.Time)
 }
 
-// sleepWhileRunning waits, and reports whether the run and ctx have lasted that long.
-func (b backend) sleepWhileRunning(ctx context.Context, c container, duration time.Duration) bool {
+// sleepWhileRunning waits for a simulated time, and reports whether the run and ctx have lasted that long.
+func (b backend) sleepWhileRunning(ctx context.Context, c container, simulated time.Duration) bool {
+	duration := b.Speed.Wall(simulated)
 	for {
 		select {
 		case <-ctx.Done():

@@ -31,12 +31,16 @@ type host struct {
 	mu      sync.Mutex
 	tenants map[types.NamespacedName]*tenant
 	load    admission.Load
-	// usage sums the tenants'. pressureSeen holds when it was last too high, by condition.
+	// usage sums the tenants'. pressureUntil holds how long each condition lingers.
 	usage           admission.Amounts
-	pressureSeen    map[corev1.NodeConditionType]time.Time
+	pressureUntil   map[corev1.NodeConditionType]time.Time
 	lastEviction    time.Time
 	meters          meters
 	slicesPublished bool
+	// forcedPressures and devicesAfflicted are the faults' doing.
+	forcedPressures  []corev1.NodeConditionType
+	devicesAfflicted bool
+	verdicts         verdicts
 }
 
 // tenant is a pod on which admission has decided.
@@ -88,8 +92,9 @@ func (k *Kubelet) hostOf(ctx context.Context, name string) (*host, *corev1.Node,
 func newHost(node *corev1.Node) (*host, error) {
 	h := &host{
 		name: node.Name, uid: node.UID, bootID: node.Status.NodeInfo.BootID,
-		tenants: map[types.NamespacedName]*tenant{}, usage: admission.Amounts{}, pressureSeen: map[corev1.NodeConditionType]time.Time{},
+		tenants: map[types.NamespacedName]*tenant{}, usage: admission.Amounts{}, pressureUntil: map[corev1.NodeConditionType]time.Time{},
 	}
+	h.verdicts.byObject = map[types.NamespacedName]map[string]*verdict{}
 	h.machine, h.registered = machineOf(node)
 	var err error
 	h.manager, err = h.machine.startManager(node.Name)
@@ -115,7 +120,7 @@ func (k *Kubelet) loadHost(ctx context.Context, node *corev1.Node) (*host, error
 			}
 		}
 	}
-	h.rememberPressure(node, k.Clock.Now())
+	h.rememberPressure(node, k.Clock.Now().Add(k.Speed.Wall(pressureLinger)))
 	return h, nil
 }
 
@@ -161,6 +166,7 @@ func (h *host) remember(pod *corev1.Pod, record lifecycle.Record) {
 // vacate frees all that a pod held, and reports whether the Node's status shows any of it.
 func (h *host) vacate(key types.NamespacedName) bool {
 	h.addresses.Release(key)
+	h.verdicts.forget(key)
 	t := h.tenants[key]
 	if t == nil {
 		return false
@@ -182,6 +188,12 @@ func (hs *hosts) arrive(pod *corev1.Pod) {
 	hs.arrivals[node] = append(hs.arrivals[node], key)
 	// Another pod's worker may book it, so its end must find the books even if its own never saw it.
 	hs.nodeOf[key] = cmp.Or(hs.nodeOf[key], node)
+}
+
+func (hs *hosts) count() int {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	return len(hs.byName)
 }
 
 func (hs *hosts) takeArrivals(node string) []types.NamespacedName {

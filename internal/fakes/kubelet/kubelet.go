@@ -22,10 +22,13 @@ import (
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/enqueue"
+	"github.com/backlot-testbed/backlot/internal/fakes/fault"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/behavior"
 	"github.com/backlot-testbed/backlot/internal/fakes/network"
 	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
+	"github.com/backlot-testbed/backlot/internal/journal"
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 // +kubebuilder:rbac:groups="",resources=nodes,verbs=get;list;watch;create;update;patch;delete
@@ -42,14 +45,18 @@ type Kubelet struct {
 	Network     *network.Network
 	Boundary    ownership.Boundary
 	Hooks       *Hooks
+	Faults      *fault.Board
+	// Journal may be nil.
+	Journal journal.Recorder
+	Speed   speed.Factor
 	// Version is the version that Nodes report.
 	Version string
 
 	hosts hosts
 	// scripts holds, by pod, what its containers' commands print.
-	scripts           sync.Map
-	events            record.EventBroadcaster
-	nodeBell, podBell enqueue.Bell
+	scripts                      sync.Map
+	events                       record.EventBroadcaster
+	nodeBell, podBell, leaseBell enqueue.Bell
 }
 
 // SetupWithManager starts the kubelet's three loops. Each has its own queue and
@@ -58,6 +65,7 @@ func (k *Kubelet) SetupWithManager(ctx context.Context, mgr ctrl.Manager) error 
 	k.hosts = hosts{byName: map[string]*host{}, nodeOf: map[types.NamespacedName]string{}, arrivals: map[string][]types.NamespacedName{}}
 	k.events = record.NewBroadcaster(record.WithContext(ctx))
 	k.events.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: k.Client.CoreV1().Events("")})
+	k.listenToFaults()
 	return errors.Join(
 		(&nodeReconciler{Kubelet: k}).setup(mgr),
 		(&leaseReconciler{Kubelet: k}).setup(mgr),
@@ -78,6 +86,9 @@ func (k *Kubelet) servedNode(ctx context.Context, name string) (*corev1.Node, er
 
 // poweredOn reports whether a Node's machine is there and up.
 func (k *Kubelet) poweredOn(ctx context.Context, node *corev1.Node) (bool, error) {
+	if k.StoppedByFault(node) || k.rebootLeft(node) > 0 {
+		return false, nil
+	}
 	if ownership.CloudOf(node) == "" {
 		return true, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/lifecycle"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/script"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/server"
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 // A log is worked out when it is asked for. These bound how much of its end is given.
@@ -47,14 +48,16 @@ func (b backend) Logs(ctx context.Context, ref server.ContainerRef, previous boo
 		return log, err
 	} else if program != nil {
 		// The status has whole seconds. A command that ended by itself has printed all that it had to.
-		elapsed := until.Sub(started)
-		if ended := state.Terminated; ended != nil && ended.ExitCode == program.ExitCode && program.Duration < elapsed+time.Second {
+		elapsed := b.Speed.Simulated(until.Sub(started))
+		if ended := state.Terminated; ended != nil && ended.ExitCode == program.ExitCode && program.Duration < elapsed+b.Speed.Simulated(time.Second) {
 			elapsed = program.Duration
 		}
-		log.Lines = latestLines(program, started, elapsed)
+		log.Lines = latestLines(program, b.Speed, started, elapsed)
 	}
 	if state.Running != nil {
-		log.Later = func(yield func(server.Line) bool) { b.follow(ctx, c, program, started, until.Sub(started), yield) }
+		log.Later = func(yield func(server.Line) bool) {
+			b.follow(ctx, c, program, started, b.Speed.Simulated(until.Sub(started)), yield)
+		}
 	}
 	return log, nil
 }
@@ -95,9 +98,9 @@ func (b backend) scriptOf(c container, run lifecycle.Run, started time.Time) (*s
 }
 
 // latestLines looks back ever further, until it has enough lines or all of them.
-func latestLines(program *script.Script, started time.Time, elapsed time.Duration) []server.Line {
+func latestLines(program *script.Script, pace speed.Factor, started time.Time, elapsed time.Duration) []server.Line {
 	for window := time.Minute; ; window *= 4 {
-		var log lineBuffer
+		log := lineBuffer{pace: pace}
 		for chunk := range program.Output(max(elapsed-window, 0), elapsed) {
 			log.write(chunk, started)
 		}
@@ -110,12 +113,12 @@ func latestLines(program *script.Script, started time.Time, elapsed time.Duratio
 // follow yields a run's further lines until it ends.
 func (b backend) follow(ctx context.Context, c container, program *script.Script, started time.Time, after time.Duration, yield func(server.Line) bool) {
 	for running := true; running; {
-		running = b.sleepWhileRunning(ctx, c, followPeriod)
+		running = b.sleepWhileRunning(ctx, c, b.Speed.Simulated(followPeriod))
 		if program == nil || ctx.Err() != nil {
 			continue
 		}
-		var log lineBuffer
-		elapsed := b.Clock.Now().Sub(started)
+		log := lineBuffer{pace: b.Speed}
+		elapsed := b.Speed.Simulated(b.Clock.Now().Sub(started))
 		for chunk := range program.Output(after+1, elapsed) {
 			log.write(chunk, started)
 		}
@@ -130,6 +133,7 @@ func (b backend) follow(ctx context.Context, c container, program *script.Script
 
 // lineBuffer cuts output into lines, and keeps the latest.
 type lineBuffer struct {
+	pace    speed.Factor
 	lines   []server.Line
 	bytes   int
 	trimmed bool
@@ -143,7 +147,7 @@ func (l *lineBuffer) write(chunk script.Chunk, started time.Time) {
 		if last := len(l.lines) - 1; l.open && last >= 0 && l.lines[last].Stderr == chunk.Stderr && len(l.lines[last].Text) < 16<<10 {
 			l.lines[last].Text += text
 		} else {
-			l.lines = append(l.lines, server.Line{Time: started.Add(chunk.At), Text: text, Stderr: chunk.Stderr})
+			l.lines = append(l.lines, server.Line{Time: started.Add(l.pace.Wall(chunk.At)), Text: text, Stderr: chunk.Stderr})
 		}
 		l.open, l.bytes = !closed, l.bytes+len(text)
 		for len(l.lines) > maxLogLines || l.bytes > maxLogBytes && len(l.lines) > 1 {

@@ -46,16 +46,22 @@ func (r *nodeReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.
 	if h == nil {
 		return ctrl.Result{}, r.forget(ctx, books, req)
 	}
+	trouble := r.troubleOf(cached)
+	if trouble.silent {
+		return ctrl.Result{}, ignoreStale(r.fallSilent(ctx, cached))
+	}
 	on, err := r.poweredOn(ctx, cached)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
 	node, err := r.adopt(ctx, books, h, cached)
 	if err == nil {
-		node, err = r.report(ctx, books, h, node, on)
+		node, err = r.report(ctx, books, h, node, on, trouble)
 	}
-	if err != nil || !on {
+	if err != nil {
 		return ctrl.Result{}, ignoreStale(err)
+	} else if !on {
+		return ctrl.Result{RequeueAfter: max(r.rebootLeft(cached), 0)}, nil
 	}
 	if !h.slicesPublished {
 		if err := r.publishSlices(ctx, h, node); err != nil {
@@ -69,7 +75,12 @@ func (r *nodeReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if len(h.pressures(now)) > 0 {
-		next = min(next, evictionPeriod)
+		next = min(next, r.Speed.Wall(evictionPeriod))
+	}
+	for _, method := range []v1alpha1.KubeletMethod{v1alpha1.MethodStart, v1alpha1.MethodStatus} {
+		if len(r.Faults.InForce(managerCall{method: method, node: node}.concerns)) > 0 {
+			next = min(next, verdictLife/4)
+		}
 	}
 	return ctrl.Result{RequeueAfter: next}, nil
 }
@@ -88,12 +99,17 @@ func (r *nodeReconciler) adopt(ctx context.Context, books *network.Books, h *hos
 	return r.Client.CoreV1().Nodes().Update(ctx, &node, metav1.UpdateOptions{})
 }
 
-func (r *nodeReconciler) report(ctx context.Context, books *network.Books, h *host, stored *corev1.Node, on bool) (*corev1.Node, error) {
+func (r *nodeReconciler) report(ctx context.Context, books *network.Books, h *host, stored *corev1.Node, on bool, trouble trouble) (*corev1.Node, error) {
 	node, now := stored.DeepCopy(), r.Clock.Now()
+	delete(node.Annotations, v1alpha1.AnnotationSilent)
+	if grace, given := r.graceOfStop(h, node, trouble); given && !metav1.HasAnnotation(node.ObjectMeta, v1alpha1.AnnotationStoppedAt) {
+		node.Annotations[v1alpha1.AnnotationShutdownGrace] = grace.String()
+	}
 	rebooted := h.notePower(node, on, now)
 	h.mu.Lock()
+	h.suffer(trouble)
 	if rebooted {
-		clear(h.pressureSeen)
+		clear(h.pressureUntil)
 	} else if on {
 		r.relieve(h, stored, now)
 	}

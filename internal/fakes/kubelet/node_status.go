@@ -58,6 +58,8 @@ func (h *host) notePower(node *corev1.Node, on bool, now time.Time) (rebooted bo
 	}
 	if rebooted = on && wasStopped; rebooted {
 		delete(node.Annotations, v1alpha1.AnnotationStoppedAt)
+		delete(node.Annotations, v1alpha1.AnnotationShutdownGrace)
+		node.Annotations[v1alpha1.AnnotationBootedAt] = now.UTC().Format(time.RFC3339Nano)
 		node.Status.NodeInfo.BootID = ""
 		if h.manager.ShouldResetExtendedResourceCapacity() {
 			containermanager.ResetExtendedResources(&node.Status)
@@ -98,7 +100,7 @@ func (k *Kubelet) completeStatus(books *network.Books, h *host, node *corev1.Nod
 	stamp := metav1.NewTime(now.Truncate(time.Second))
 	if on {
 		status.VolumesInUse = h.volumesInUse()
-		setNodeConditions(status, stamp, !now.Before(nextReport(node)), h.conditions(now)...)
+		setNodeConditions(status, stamp, !now.Before(nextReport(node)), append(h.pressureConditions(now), k.readiness(h, node))...)
 	} else if _, ready := nodeutil.GetNodeCondition(status, corev1.NodeReady); ready != nil && ready.Status == corev1.ConditionTrue {
 		// This is the machine's last word. The node controller takes it from here.
 		setNodeConditions(status, stamp, true, shuttingDown)
@@ -106,25 +108,49 @@ func (k *Kubelet) completeStatus(books *network.Books, h *host, node *corev1.Nod
 	return nil
 }
 
-func (h *host) conditions(now time.Time) []corev1.NodeCondition {
+// byFault ends the message of a condition that only a fault has brought about.
+const byFault = ", as a fault says"
+
+func (h *host) pressureConditions(now time.Time) []corev1.NodeCondition {
 	pressures := h.pressures(now)
 	either := func(kind corev1.NodeConditionType, calmReason, calmMessage, reason, message string) corev1.NodeCondition {
 		if slices.Contains(pressures, kind) {
+			if !now.Before(h.pressureUntil[kind]) {
+				message += byFault
+			}
 			return corev1.NodeCondition{Type: kind, Status: corev1.ConditionTrue, Reason: reason, Message: message}
 		}
 		return corev1.NodeCondition{Type: kind, Status: corev1.ConditionFalse, Reason: calmReason, Message: calmMessage}
-	}
-	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status"}
-	if warning := h.manager.Status(); warning != nil {
-		ready.Message += ". WARNING: " + warning.Error()
 	}
 	return []corev1.NodeCondition{
 		either(corev1.NodeMemoryPressure, "KubeletHasSufficientMemory", "kubelet has sufficient memory available",
 			"KubeletHasInsufficientMemory", "kubelet has insufficient memory available"),
 		either(corev1.NodeDiskPressure, "KubeletHasNoDiskPressure", "kubelet has no disk pressure", "KubeletHasDiskPressure", "kubelet has disk pressure"),
-		{Type: corev1.NodePIDPressure, Status: corev1.ConditionFalse, Reason: "KubeletHasSufficientPID", Message: "kubelet has sufficient PID available"},
-		ready,
+		either(corev1.NodePIDPressure, "KubeletHasSufficientPID", "kubelet has sufficient PID available",
+			"KubeletHasInsufficientPID", "kubelet has insufficient PID available"),
 	}
+}
+
+// readiness returns the Ready condition of a machine that is on.
+func (k *Kubelet) readiness(h *host, node *corev1.Node) corev1.NodeCondition {
+	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionFalse, Reason: "KubeletNotReady"}
+	start := managerCall{method: v1alpha1.MethodStart, node: node, about: node}
+	// The container manager starts as the Node registers, and again only under a fault.
+	if node.UID == "" || len(k.Faults.InForce(start.concerns)) > 0 {
+		if err := k.call(h, start, h.manager.Start); err != nil {
+			ready.Message = "Failed to start ContainerManager: " + err.Error()
+			return ready
+		}
+	}
+	if node.UID != "" && k.troubleOf(node).notReady {
+		ready.Message = "container runtime is down" + byFault
+		return ready
+	}
+	ready.Status, ready.Reason, ready.Message = corev1.ConditionTrue, "KubeletReady", "kubelet is posting ready status"
+	if warning := k.call(h, managerCall{method: v1alpha1.MethodStatus, node: node, about: node}, h.manager.Status); warning != nil {
+		ready.Message += ". WARNING: " + warning.Error()
+	}
+	return ready
 }
 
 var shuttingDown = corev1.NodeCondition{

@@ -36,7 +36,7 @@ func TestAQuietNodeReportsEveryFiveMinutesAndPressureLingersAsLong(t *testing.T)
 			HaveField("LastHeartbeatTime.Time", due.Truncate(time.Second)), HaveField("LastTransitionTime.Time", began))))
 		g.Expect(nextReport(node)).To(Equal(due.Truncate(time.Second).Add(5 * time.Minute)))
 
-		h.pressureSeen[corev1.NodeDiskPressure] = due
+		h.pressureUntil[corev1.NodeDiskPressure] = due.Add(pressureLinger)
 		g.Expect(reportAt(due.Add(5*time.Minute - time.Second)).Conditions).To(ContainElement(HaveField("Reason", "KubeletHasDiskPressure")))
 		g.Expect(reportAt(due.Add(5 * time.Minute)).Conditions).To(ContainElement(HaveField("Reason", "KubeletHasNoDiskPressure")))
 	}

@@ -2,6 +2,7 @@ package kubelet
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -42,6 +43,10 @@ func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	if _, hasRange := network.PodRange(node); !hasRange || len(hostIPs) == 0 || h.bootID == "" {
 		return ctrl.Result{}, nil
 	}
+	trouble, faults := r.troubleOf(node), r.Faults.OnPod(pod)
+	if trouble.frozen() || stuck(pod, faults) {
+		return ctrl.Result{}, nil
+	}
 	if pod.Status.StartTime == nil {
 		if err := r.behaviors.Await(ctx, pod); err != nil {
 			return ctrl.Result{}, err
@@ -52,10 +57,13 @@ func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 		return ctrl.Result{}, err
 	}
 
-	world := &world{kubelet: r.Kubelet, host: h, node: node, declared: declared}
+	world := &world{kubelet: r.Kubelet, host: h, node: node, declared: declared, faults: faults}
 	in := &world.in
-	*in = lifecycle.Input{Pod: pod, Record: lifecycle.RecordOf(pod), Now: r.Clock.Now(), World: world, HostIPs: hostIPs, BootID: h.bootID}
-	waiting, err := r.consultBooks(ctx, h, node, declared, in)
+	*in = lifecycle.Input{Pod: pod, Record: lifecycle.RecordOf(pod), Now: r.Clock.Now(), World: world, Speed: r.Speed, HostIPs: hostIPs, BootID: h.bootID}
+	waiting, err := r.consultBooks(ctx, h, node, trouble, declared, in)
+	if errors.Is(err, errHeld) {
+		return ctrl.Result{RequeueAfter: turnRecheck}, nil
+	}
 	if err != nil || waiting && pod.Status.StartTime == nil {
 		return ctrl.Result{RequeueAfter: turnRecheck}, err
 	}
@@ -73,7 +81,7 @@ func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	}
 
 	switch {
-	case waiting:
+	case waiting || world.held:
 		return ctrl.Result{RequeueAfter: turnRecheck}, nil
 	case in.NoSandbox != nil:
 		return ctrl.Result{RequeueAfter: lifecycle.Recheck(&out.Status, in.Now)}, nil
@@ -100,18 +108,20 @@ func (r *podReconciler) track(key client.ObjectKey, pod *corev1.Pod) {
 }
 
 // consultBooks fills in the kubelet's decisions on a pod, and reports whether it waits for other pods to end.
-func (r *podReconciler) consultBooks(ctx context.Context, h *host, node *corev1.Node, declared behavior.Pod, in *lifecycle.Input) (waiting bool, err error) {
+func (r *podReconciler) consultBooks(ctx context.Context, h *host, node *corev1.Node, trouble trouble, declared behavior.Pod, in *lifecycle.Input) (waiting bool, err error) {
 	pod := in.Pod
 	stopped, isStopped := stoppedAt(node)
-	graceLeft := stopped.Add(h.machine.shutdownGrace()).Sub(in.Now)
+	grace := r.shutdownGrace(h, node)
+	graceLeft := stopped.Add(grace).Sub(in.Now)
 	fresh := pod.Status.StartTime == nil
-	in.HostDown = isStopped && (h.machine.shutdownGrace() == 0 || fresh && graceLeft <= 0)
+	in.HostDown = isStopped && (grace == 0 || fresh && graceLeft <= 0)
 	if in.HostDown || lifecycle.Terminal(pod.Status.Phase) || fresh && pod.DeletionTimestamp != nil {
 		return false, nil
 	}
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.suffer(trouble)
 	t, err := r.admit(ctx, h, node, pod)
 	if err != nil {
 		return false, err

@@ -2,10 +2,13 @@ package kubelet
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	nodeutil "k8s.io/component-helpers/node/util"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -56,6 +59,12 @@ func (r *podReconciler) bearsOnPods(e event.UpdateEvent) bool {
 		old.Status.NodeInfo.BootID != next.Status.NodeInfo.BootID ||
 		old.Annotations[v1alpha1.AnnotationPodRange] != next.Annotations[v1alpha1.AnnotationPodRange] ||
 		old.Annotations[v1alpha1.AnnotationStoppedAt] != next.Annotations[v1alpha1.AnnotationStoppedAt] ||
+		readyStatus(old) != readyStatus(next) || len(r.Faults.All()) > 0 && !maps.Equal(old.Labels, next.Labels) ||
 		!equality.Semantic.DeepEqual(old.Status.Addresses, next.Status.Addresses) ||
 		!slices.Equal(old.Status.VolumesInUse, next.Status.VolumesInUse) || !slices.Equal(old.Status.VolumesAttached, next.Status.VolumesAttached)
+}
+
+func readyStatus(node *corev1.Node) corev1.ConditionStatus {
+	_, ready := nodeutil.GetNodeCondition(&node.Status, corev1.NodeReady)
+	return ptr.Deref(ready, corev1.NodeCondition{}).Status
 }

@@ -2,6 +2,8 @@ package kubelet
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,18 +30,24 @@ var signals = []struct {
 }
 
 // rememberPressure lets a condition from before a restart linger.
-func (h *host) rememberPressure(node *corev1.Node, now time.Time) {
+func (h *host) rememberPressure(node *corev1.Node, until time.Time) {
 	for _, signal := range signals {
-		if _, c := nodeutil.GetNodeCondition(&node.Status, signal.condition); c != nil && c.Status == corev1.ConditionTrue {
-			h.pressureSeen[signal.condition] = now
+		// A fault's pressure ends with the fault.
+		if _, c := nodeutil.GetNodeCondition(&node.Status, signal.condition); c != nil && c.Status == corev1.ConditionTrue && !strings.HasSuffix(c.Message, byFault) {
+			h.pressureUntil[signal.condition] = until
 		}
 	}
 }
 
 func (h *host) pressures(now time.Time) (conditions []corev1.NodeConditionType) {
 	for _, signal := range signals {
-		if seen, ok := h.pressureSeen[signal.condition]; ok && now.Sub(seen) < pressureLinger {
+		if now.Before(h.pressureUntil[signal.condition]) {
 			conditions = append(conditions, signal.condition)
+		}
+	}
+	for _, forced := range h.forcedPressures {
+		if !slices.Contains(conditions, forced) {
+			conditions = append(conditions, forced)
 		}
 	}
 	return conditions
@@ -63,8 +71,8 @@ func (k *Kubelet) relieve(h *host, node *corev1.Node, now time.Time) {
 		if !h.low(signal.resource, node) {
 			continue
 		}
-		h.pressureSeen[signal.condition] = now
-		if now.Sub(h.lastEviction) < evictionPeriod {
+		h.pressureUntil[signal.condition] = now.Add(k.Speed.Wall(pressureLinger))
+		if now.Sub(h.lastEviction) < k.Speed.Wall(evictionPeriod) {
 			continue
 		}
 		if victim, ending := admission.Evict(signal.resource, h.candidates()); ending != nil {

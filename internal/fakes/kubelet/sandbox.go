@@ -14,6 +14,7 @@ import (
 	"k8s.io/component-helpers/storage/ephemeral"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/lifecycle"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/podenv"
@@ -29,7 +30,11 @@ func (r *podReconciler) prepareSandbox(ctx context.Context, w *world) error {
 	in, h := &w.in, w.host
 	pod := in.Pod
 	if !lifecycle.HasSandbox(pod) || lifecycle.Rebooted(pod, in.Record, h.bootID) {
-		if err := h.manager.NewPodContainerManager().EnsureExists(pod); err != nil {
+		ensure := func() error { return h.manager.NewPodContainerManager().EnsureExists(pod) }
+		if err := r.call(h, managerCall{method: v1alpha1.MethodPodContainer, node: w.node, about: pod}, ensure); errors.Is(err, errHeld) {
+			in.NoSandbox, w.held = &lifecycle.Cause{}, true
+			return nil
+		} else if err != nil {
 			in.NoSandbox = &lifecycle.Cause{Reason: "FailedCreatePodContainer", Message: "unable to ensure pod container exists: " + err.Error()}
 			return nil
 		}

@@ -74,6 +74,9 @@ func (k *Kubelet) route(ctx context.Context, call *link.Call) (net.Conn, error) 
 		} else if stopped {
 			return nil, fmt.Errorf("the machine of node %s is stopped", node.Name)
 		}
+		if k.troubleOf(node).frozen() {
+			return nil, fmt.Errorf("the kubelet of node %s does not answer"+byFault, node.Name)
+		}
 		call.Target = node.Name
 		return nil, nil
 	}

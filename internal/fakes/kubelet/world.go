@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/fakes/fault"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/behavior"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/lifecycle"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/podenv"
@@ -26,12 +29,17 @@ type world struct {
 	host     *host
 	node     *corev1.Node
 	declared behavior.Pod
+	faults   []*fault.Armed
 	in       lifecycle.Input
+	// held says that a fault is holding a call up.
+	held bool
 	// err is a failure to find something out, which voids the step.
 	err error
 }
 
-func (w *world) Conduct(run lifecycle.Run) lifecycle.Conduct { return w.declared.Conduct(run) }
+func (w *world) Conduct(run lifecycle.Run) lifecycle.Conduct {
+	return w.afflict(run, w.declared.Conduct(run))
+}
 
 func (w *world) Devices(container string) []corev1.ResourceStatus {
 	return w.host.manager.AllocatedResourcesStatus(w.in.Pod, container)
@@ -40,19 +48,32 @@ func (w *world) Devices(container string) []corev1.ResourceStatus {
 func (w *world) Launch(run lifecycle.Run, now time.Time) (*lifecycle.Command, *lifecycle.Cause) {
 	pod, manager := w.in.Pod, w.host.manager
 	failed := func(reason string, err error) (*lifecycle.Command, *lifecycle.Cause) {
+		if errors.Is(err, errHeld) {
+			w.held = true
+			return nil, &lifecycle.Cause{}
+		}
 		return nil, &lifecycle.Cause{Reason: reason, Message: err.Error()}
+	}
+	call := func(method v1alpha1.KubeletMethod, do func() error) error {
+		return w.kubelet.call(w.host, managerCall{method, w.node, pod, run.Container.Name, run.ID}, do)
 	}
 	if _, err := w.declared.Annotated(); err != nil {
 		return failed(reasonConfigError, err)
 	}
-	container, err := w.host.withDevices(pod, run.Container)
-	if err != nil {
+	var container *corev1.Container
+	if err := call(v1alpha1.MethodGetResources, func() (err error) {
+		container, err = w.host.withDevices(pod, run.Container)
+		return err
+	}); err != nil {
 		return failed(reasonConfigError, err)
 	}
-	if _, err := manager.InternalContainerLifecycle().PreCreateContainer(pod, run.Container); err != nil {
+	if err := call(v1alpha1.MethodPreCreate, func() error {
+		_, err := manager.InternalContainerLifecycle().PreCreateContainer(pod, run.Container)
+		return err
+	}); err != nil {
 		return failed("PreCreateHookError", err)
 	}
-	if err := manager.InternalContainerLifecycle().PreStartContainer(pod, run.Container); err != nil {
+	if err := call(v1alpha1.MethodPreStart, func() error { return manager.InternalContainerLifecycle().PreStartContainer(pod, run.Container) }); err != nil {
 		return failed("PreStartHookError", err)
 	}
 	command, err := w.readCommand(run, container, now)

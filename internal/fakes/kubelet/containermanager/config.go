@@ -88,7 +88,7 @@ func (c Config) validateDevices() error {
 				return fmt.Errorf("%s is in devices twice", device.Resource)
 			}
 			if other.DRA != nil && device.DRA != nil && other.DRA.Driver == device.DRA.Driver &&
-				deviceID(other.Resource, 0) == deviceID(device.Resource, 0) {
+				DeviceID(other.Resource, 0) == DeviceID(device.Resource, 0) {
 				return fmt.Errorf("%s and %s would give devices of the driver %s the same names", other.Resource, device.Resource, device.DRA.Driver)
 			}
 		}

@@ -61,13 +61,13 @@ func (p *plugin) take(d *draft, n int, near numaSet) ([]int, error) {
 func (p *plugin) describe(devices []int) []Device {
 	var all []Device
 	for _, i := range devices {
-		all = append(all, Device{Resource: p.resource, ID: deviceID(p.resource, i), NUMANode: p.numaNode[i]})
+		all = append(all, Device{Resource: p.resource, ID: DeviceID(p.resource, i), NUMANode: p.numaNode[i]})
 	}
 	return all
 }
 
-// deviceID returns a DNS label, as the name of a device in a ResourceSlice must be.
-func deviceID(name corev1.ResourceName, i int) string {
+// DeviceID returns a DNS label, as the name of a device in a ResourceSlice must be.
+func DeviceID(name corev1.ResourceName, i int) string {
 	return fmt.Sprintf("%.58s-%d", strings.ToLower(separateWith('-', path.Base(string(name)))), i)
 }
 

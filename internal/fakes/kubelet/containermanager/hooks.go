@@ -44,7 +44,7 @@ func (m *manager) GetResources(pod *corev1.Pod, container *corev1.Container) ([]
 	for _, p := range m.plugins {
 		var ids []string
 		for _, i := range s.Devices[p.resource] {
-			ids = append(ids, deviceID(p.resource, i))
+			ids = append(ids, DeviceID(p.resource, i))
 		}
 		if len(ids) > 0 {
 			env = append(env, corev1.EnvVar{Name: strings.ToUpper(separateWith('_', string(p.resource))), Value: strings.Join(ids, ",")})

@@ -44,7 +44,7 @@ func (m *manager) DeRegisterPlugin(resource corev1.ResourceName, at time.Time) e
 func (m *manager) SetDeviceHealth(resource corev1.ResourceName, id string, healthy bool) error {
 	return m.changePlugin(resource, func(p *plugin) error {
 		for i := range p.broken {
-			if deviceID(resource, i) == id {
+			if DeviceID(resource, i) == id {
 				p.broken[i] = !healthy
 				return nil
 			}
@@ -111,7 +111,7 @@ func (m *manager) AllocatedResourcesStatus(pod *corev1.Pod, container string) []
 			if p.broken[i] {
 				health = corev1.ResourceHealthStatusUnhealthy
 			}
-			status.Resources = append(status.Resources, corev1.ResourceHealth{ResourceID: corev1.ResourceID(deviceID(p.resource, i)), Health: health})
+			status.Resources = append(status.Resources, corev1.ResourceHealth{ResourceID: corev1.ResourceID(DeviceID(p.resource, i)), Health: health})
 		}
 		if len(status.Resources) > 0 {
 			statuses = append(statuses, status)

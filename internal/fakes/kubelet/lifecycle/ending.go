@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,7 +12,7 @@ func (s *step) deadline() (time.Time, bool) {
 	if s.Pod.Spec.ActiveDeadlineSeconds == nil {
 		return time.Time{}, false
 	}
-	return s.status.StartTime.Add(seconds(s.Pod.Spec.ActiveDeadlineSeconds)), true
+	return cmp.Or(s.record.StartedAt, s.status.StartTime.Time).Add(s.seconds(s.Pod.Spec.ActiveDeadlineSeconds)), true
 }
 
 // noticeEnding begins to stop a pod that is deleted, evicted or out of time, or that someone else has declared over.
@@ -35,7 +36,7 @@ func (s *step) endsBy(deadline time.Time) bool {
 			return false
 		}
 		return c.record.ExitsAt.IsZero() || c.record.ExitsAt.After(deadline) ||
-			s.restartAction(c, s.plannedExit(c, s.World.Conduct(s.runOf(c))).Code, false) != ""
+			s.restartAction(c, s.plannedExit(c, s.conductOf(s.runOf(c))).Code, false) != ""
 	})
 }
 
@@ -48,9 +49,9 @@ func (s *step) beginStopping() {
 
 // killTime is when whatever still runs in a stopping pod is killed.
 func (s *step) killTime() time.Time {
-	grace := seconds(s.Pod.Spec.TerminationGracePeriodSeconds)
+	grace := s.seconds(s.Pod.Spec.TerminationGracePeriodSeconds)
 	if s.Pod.DeletionGracePeriodSeconds != nil {
-		grace = seconds(s.Pod.DeletionGracePeriodSeconds)
+		grace = s.seconds(s.Pod.DeletionGracePeriodSeconds)
 	}
 	if ending := s.record.Ending; ending != nil && ending.Grace != nil {
 		grace = min(grace, *ending.Grace)

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 // Input is all that a step may depend on.
@@ -16,6 +18,8 @@ type Input struct {
 	Record Record
 	Now    time.Time
 	World  World
+	// Speed divides every length of time that the pod or the World gives.
+	Speed speed.Factor
 
 	// HostIPs has the primary address first.
 	HostIPs []netip.Addr

@@ -52,7 +52,9 @@ func (s *step) probe(c *container, conduct Conduct, since time.Time) (changed bo
 
 	startedSince := cmp.Or(c.record.StartedSince, since)
 	readyFrom := later(startedSince, since.Add(conduct.ReadyAfter))
-	if c.spec.ReadinessProbe != nil {
+	if conduct.Unready {
+		c.Ready, c.record.Streaks[ReadinessProbe] = false, time.Time{}
+	} else if c.spec.ReadinessProbe != nil {
 		if passing, settled := p.outcome(ReadinessProbe, c.spec.ReadinessProbe, readyFrom, &c.Ready); settled {
 			c.Ready = passing
 		}
@@ -79,10 +81,10 @@ type prober struct {
 // outcome returns a probe's present result, and whether that has lasted long enough to
 // overturn the verdict. With no verdict yet, either result can settle it.
 func (p prober) outcome(kind int, probe *corev1.Probe, notBefore time.Time, verdict *bool) (passing, settled bool) {
-	first := later(notBefore, p.since.Add(time.Duration(probe.InitialDelaySeconds)*time.Second))
+	first := later(notBefore, p.since.Add(p.wall(time.Duration(probe.InitialDelaySeconds)*time.Second)))
 	passing, changedAt := p.result(kind)
 	if !passing && p.due(first) {
-		p.tell(Warning, p.c, "Unhealthy", "%s probe failed, as the pod's behaviour says", probeNames[kind])
+		p.tell(Warning, p.c, "Unhealthy", "%s probe failed, as the pod's behaviour or a fault says", probeNames[kind])
 	}
 	streak := &p.c.record.Streaks[kind]
 	if verdict != nil && *verdict == passing {
@@ -90,10 +92,10 @@ func (p prober) outcome(kind int, probe *corev1.Probe, notBefore time.Time, verd
 		return passing, false
 	}
 	if streak.IsZero() || streak.Before(changedAt) {
-		*streak = later(changedAt, p.Now.Add(-hindsight))
+		*streak = later(changedAt, p.Now.Add(-p.wall(hindsight)))
 	}
 
-	period, needed := time.Duration(max(probe.PeriodSeconds, 1))*time.Second, probe.FailureThreshold
+	period, needed := p.wall(time.Duration(max(probe.PeriodSeconds, 1))*time.Second), probe.FailureThreshold
 	if passing {
 		needed = probe.SuccessThreshold
 	}

@@ -23,6 +23,8 @@ type Record struct {
 	Containers map[string]containerRecord `json:"containers,omitempty"`
 	// BootID is kept while no container runs, whose ID would tell the boot.
 	BootID string `json:"bootID,omitempty"`
+	// StartedAt is the precise start of a pod that has a deadline, in a cluster where a second is long.
+	StartedAt time.Time `json:"startedAt,omitzero"`
 	// Reinitializing holds all containers back until the init containers have run again.
 	Reinitializing bool      `json:"reinitializing,omitempty"`
 	Ending         *Ending   `json:"ending,omitempty"`
@@ -71,7 +73,7 @@ func RecordOf(pod *corev1.Pod) Record {
 
 // Empty reports whether there is nothing to store.
 func (r Record) Empty() bool {
-	return r.Allocation.IsZero() && len(r.Volumes)+len(r.Containers) == 0 && r.BootID == "" && !r.Reinitializing && r.StoppingSince.IsZero()
+	return r.Allocation.IsZero() && len(r.Volumes)+len(r.Containers) == 0 && r.BootID == "" && !r.Reinitializing && r.StoppingSince.IsZero() && r.StartedAt.IsZero()
 }
 
 // RunningSince returns the precise start of a container's present run, if that is on record.

@@ -34,11 +34,11 @@ func (s *step) exit(c *container, exit Exit, since, at time.Time) {
 	if action == "" {
 		return
 	}
-	if at.Sub(since) > backOffMemory {
+	if at.Sub(since) > s.wall(backOffMemory) {
 		crashes = 0
 	}
 	s.requeue(c)
-	c.record = containerRecord{Crashes: min(crashes+1, 7), BackOffUntil: at.Add(backOff(crashes))}
+	c.record = containerRecord{Crashes: min(crashes+1, 7), BackOffUntil: at.Add(s.wall(backOff(crashes)))}
 	if crashes > 0 {
 		s.tell(Warning, c, "BackOff", "Back-off restarting failed container %s in pod %s", c.Name, s.podName())
 	}

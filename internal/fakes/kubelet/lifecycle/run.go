@@ -21,8 +21,15 @@ const (
 
 // run moves a running container on, and reports whether anything changed that others may wait for.
 func (s *step) run(index int, c *container) bool {
-	conduct := s.World.Conduct(s.runOf(c))
+	conduct := s.conductOf(s.runOf(c))
 	since := cmp.Or(c.record.RunningSince, c.State.Running.StartedAt.UTC())
+	if crash := conduct.Crash; crash != nil && s.due(crash.At) {
+		// A run's precise start tells the next from the one that was to end.
+		if c.timed = true; since.Before(crash.At.Truncate(time.Millisecond)) {
+			s.exit(c, crash.Exit, since, s.Now)
+			return true
+		}
+	}
 	exit := s.plannedExit(c, conduct)
 
 	exitsAt := since.Add(exit.After)
@@ -62,7 +69,7 @@ func (s *step) plannedExit(c *container, conduct Conduct) Exit {
 	case c.role == Init:
 		return Exit{}
 	case c.role == Main && belongsToJob(s.Pod):
-		return Exit{After: Shortly}
+		return Exit{After: s.wall(Shortly)}
 	default:
 		return Exit{After: Never}
 	}
@@ -111,7 +118,7 @@ func (s *step) plannedStop(c *container, conduct Conduct, natural Exit) (Exit, t
 		stop.Code = *conduct.StopCode
 	}
 
-	killedAt := c.record.StoppingSince.Add(seconds(grace))
+	killedAt := c.record.StoppingSince.Add(s.seconds(grace))
 	if s.stopping {
 		killedAt = s.killTime()
 	}
@@ -130,12 +137,4 @@ func (c *container) failedProbe() *corev1.Probe {
 	default:
 		return nil
 	}
-}
-
-// seconds is safe for any number that the API admits.
-func seconds(count *int64) time.Duration {
-	if count == nil {
-		return corev1.DefaultTerminationGracePeriodSeconds * time.Second
-	}
-	return time.Duration(min(*count, int64(Never/time.Second))) * time.Second
 }

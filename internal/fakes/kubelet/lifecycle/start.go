@@ -33,7 +33,7 @@ func (s *step) start(index int, c *container) bool {
 		return false
 	}
 	run := s.runOf(c)
-	conduct := s.World.Conduct(run)
+	conduct := s.conductOf(run)
 	if waiting := s.pull(c, conduct.PullError); waiting != nil {
 		c.State.Waiting = waiting
 		return false
@@ -48,13 +48,15 @@ func (s *step) start(index int, c *container) bool {
 	}
 	command, obstacle := s.World.Launch(run, s.Now)
 	if obstacle != nil {
-		c.State.Waiting = &corev1.ContainerStateWaiting{Reason: obstacle.Reason, Message: obstacle.Message}
-		s.tell(Warning, c, "Failed", "Error: %s", obstacle.Message)
+		if obstacle.Reason != "" {
+			c.State.Waiting = &corev1.ContainerStateWaiting{Reason: obstacle.Reason, Message: obstacle.Message}
+			s.tell(Warning, c, "Failed", "Error: %s", obstacle.Message)
+		}
 		s.wakeAt(s.Now.Add(Recheck(s.status, s.Now)))
 		return false
 	}
 
-	c.record = containerRecord{Crashes: c.record.Crashes, RunningSince: s.Now, Command: command}
+	c.record = containerRecord{Crashes: c.record.Crashes, RunningSince: s.Now, Command: s.wallCommand(command)}
 	c.RestartCount, c.ContainerID, c.ImageID = run.Number, run.ID, imageID(c.Image)
 	c.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: stamp(s.Now)}}
 	s.tell(Routine, c, "Pulled", "Container image %q already present on machine", c.Image)
@@ -115,14 +117,14 @@ func (s *step) pull(c *container, failure *PullError) *corev1.ContainerStateWait
 	}
 
 	r := &c.record
-	if r.FailedPulls == 0 || s.due(r.PulledAt.Add(backOff(r.FailedPulls))) {
+	if r.FailedPulls == 0 || s.due(r.PulledAt.Add(s.wall(backOff(r.FailedPulls)))) {
 		if present || failure.Times > 0 && r.FailedPulls >= failure.Times {
 			return nil
 		}
 		r.FailedPulls, r.PulledAt, r.PullError = r.FailedPulls+1, s.Now, failure.Message
 		s.tell(Warning, c, "Failed", "Failed to pull image %q: %s", c.Image, r.PullError)
 	}
-	if !s.due(r.PulledAt.Add(pullErrorShown)) {
+	if !s.due(r.PulledAt.Add(s.wall(pullErrorShown))) {
 		return &corev1.ContainerStateWaiting{Reason: "ErrImagePull", Message: r.PullError}
 	}
 	return &corev1.ContainerStateWaiting{

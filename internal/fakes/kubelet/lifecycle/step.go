@@ -96,6 +96,9 @@ func (s *step) begin() {
 	s.status.ObservedGeneration = s.Pod.Generation
 	if s.status.StartTime == nil {
 		s.status.StartTime = new(stamp(s.Now))
+		if s.Speed.Fast() && s.Pod.Spec.ActiveDeadlineSeconds != nil {
+			s.record.StartedAt = s.Now
+		}
 	}
 	s.status.HostIP, s.status.HostIPs = s.HostIPs[0].String(), nil
 	for _, addr := range s.HostIPs {

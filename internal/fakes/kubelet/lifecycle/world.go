@@ -47,7 +47,7 @@ type World interface {
 	// Conduct returns what users have declared of a run. It is asked at every step.
 	Conduct(Run) Conduct
 	// Launch is asked once, as a run starts. It returns what its command does, if
-	// that can be told, or why the container cannot be created.
+	// that can be told, or why the container cannot be created; with no reason, it is only slow.
 	Launch(run Run, now time.Time) (*Command, *Cause)
 	// Devices returns the health of a container's devices.
 	Devices(container string) []corev1.ResourceStatus
@@ -62,6 +62,17 @@ type Conduct struct {
 	StopCode               *int32
 	// Failing holds the part of the run in which each kind of probe fails.
 	Failing [probeKinds]*Window
+	// Unready holds the container unready, whatever its probes say.
+	Unready bool
+	Crash   *Crash
+}
+
+// Crash ends the run that is under way at a time, and no later one.
+type Crash struct {
+	At time.Time `json:"at"`
+	// Container is empty for every main container.
+	Container string `json:"container,omitempty"`
+	Exit
 }
 
 // PullError is a failing pull. Times is zero if all fail.

@@ -1,0 +1,97 @@
+package controlplane
+
+import (
+	"slices"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/informers/coordination"
+	coordinationinformers "k8s.io/client-go/informers/coordination/v1"
+	coordinationlisters "k8s.io/client-go/listers/coordination/v1"
+	corelisters "k8s.io/client-go/listers/core/v1"
+	nodeutil "k8s.io/component-helpers/node/util"
+
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/speed"
+)
+
+// usualNodeGrace is how long the node controller bears with a silent Node at speed 1.
+const usualNodeGrace = 50 * time.Second
+
+// steadyLeases is the node controller's view of the leases in a fast cluster. Its grace is
+// shortened to a length that a busy machine could not keep up with. So a Node counts as renewing
+// its lease all the time, until its kubelet marks it as silent or stopped, or the usual grace is over.
+type steadyLeases struct {
+	coordinationlisters.LeaseNamespaceLister
+	nodes   corelisters.NodeLister
+	began   time.Time
+	stretch time.Duration
+}
+
+func newSteadyLeases(factory informers.SharedInformerFactory, pace speed.Factor) steadyLeases {
+	return steadyLeases{
+		factory.Coordination().V1().Leases().Lister().Leases(corev1.NamespaceNodeLease), factory.Core().V1().Nodes().Lister(),
+		time.Now(), usualNodeGrace - pace.Wall(usualNodeGrace),
+	}
+}
+
+func (s steadyLeases) Get(name string) (*coordinationv1.Lease, error) {
+	lease, err := s.LeaseNamespaceLister.Get(name)
+	node, _ := s.nodes.Get(name)
+	if node == nil || metav1.HasAnnotation(node.ObjectMeta, v1alpha1.AnnotationSilent) || metav1.HasAnnotation(node.ObjectMeta, v1alpha1.AnnotationStoppedAt) {
+		return lease, err
+	}
+	signs, steady := []time.Time{s.began, node.CreationTimestamp.Time}, &coordinationv1.Lease{}
+	if _, ready := nodeutil.GetNodeCondition(&node.Status, corev1.NodeReady); ready != nil {
+		signs = append(signs, ready.LastHeartbeatTime.Time)
+	}
+	if lease != nil && lease.Spec.RenewTime != nil {
+		signs, steady = append(signs, lease.Spec.RenewTime.Time), new(*lease)
+	}
+	if time.Since(slices.MaxFunc(signs, time.Time.Compare)) > s.stretch {
+		return lease, err
+	}
+	steady.Spec.RenewTime = new(metav1.NowMicro())
+	return steady, nil
+}
+
+// These lead from an informer factory down to that view.
+type (
+	leaseFactory struct {
+		informers.SharedInformerFactory
+		leases steadyLeases
+	}
+	leaseGroup struct {
+		coordination.Interface
+		leases steadyLeases
+	}
+	leaseVersion struct {
+		coordinationinformers.Interface
+		leases steadyLeases
+	}
+	leaseInformer struct {
+		coordinationinformers.TypedLeaseInformer
+		leases steadyLeases
+	}
+	leaseLister struct {
+		coordinationlisters.LeaseLister
+		leases steadyLeases
+	}
+)
+
+func (f leaseFactory) Coordination() coordination.Interface {
+	return leaseGroup{f.SharedInformerFactory.Coordination(), f.leases}
+}
+func (g leaseGroup) V1() coordinationinformers.Interface {
+	return leaseVersion{g.Interface.V1(), g.leases}
+}
+func (v leaseVersion) Leases() coordinationinformers.TypedLeaseInformer {
+	return leaseInformer{v.Interface.Leases(), v.leases}
+}
+func (i leaseInformer) Lister() coordinationlisters.LeaseLister {
+	return leaseLister{i.TypedLeaseInformer.Lister(), i.leases}
+}
+func (l leaseLister) Leases(string) coordinationlisters.LeaseNamespaceLister { return l.leases }

@@ -1,0 +1,248 @@
+package integration
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	cloudproviderapi "k8s.io/cloud-provider/api"
+
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/test/internal/fixture"
+	"github.com/backlot-testbed/backlot/testbed"
+)
+
+func haveRestarts(count int) types.GomegaMatcher {
+	return HaveField("Status.ContainerStatuses", ConsistOf(HaveField("RestartCount", BeEquivalentTo(count))))
+}
+
+func haveHits(count int) types.GomegaMatcher { return HaveField("Status.Hits", BeEquivalentTo(count)) }
+
+func TestNodeFaults(t *testing.T) {
+	w := start(t, testbed.WithSpeed(20))
+	// alone makes a pool of one node with a pod that stays, and a fault of that node.
+	alone := func(w world, pool *testbed.NodePoolBuilder, action v1alpha1.NodeAction) (*corev1.Node, *corev1.Pod, *testbed.FaultBuilder) {
+		name := pool.Object().Name
+		pod := podOn(name+"-0", name)
+		pod.Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
+		w.ready(pool)
+		w.ready(pod)
+		return fixture.Node(name + "-0"), pod, testbed.Fault(name).Nodes(action, inPool(name))
+	}
+	inCloud := func(name string) *testbed.NodePoolBuilder { return testbed.NodePool(name).Cloud("default") }
+
+	w.run("Silence freezes a node and its pods, which come back as they were", func(w world) {
+		node, pod, fault := alone(w, inCloud("silent"), v1alpha1.NodeSilence)
+		address, end := pod.Status.PodIP, w.inject(fault)
+		w.Eventually(node).Should(w.HaveCondition("Ready", metav1.ConditionUnknown))
+		w.Eventually(pod).Should(w.HaveCondition("Ready", metav1.ConditionFalse))
+		calls, late := w.callsFromNow(), podOn(node.Name, "silent-late")
+		w.apply(late)
+		w.Consistently(calls, time.Second).Should(testbed.HaveCalls(testbed.CallQuery{Caller: "backlot:fakes", Name: node.Name, Writes: true}, 0))
+		w.Expect(late).To(w.Match(HaveField("Status.StartTime", BeNil())))
+		w.Eventually(node).Should(w.HaveEvent("FaultInjected", ContainSubstring("node/Silence")))
+		w.Eventually(fault).Should(And(w.HaveEvent("FaultBegan"), w.Match(haveHits(1), HaveField("Status.Sample", ConsistOf(node.Name)))))
+		end()
+		w.Eventually(pod).Should(w.BeReady())
+		w.Expect(pod).To(And(haveRestarts(0), HaveField("Status.PodIP", address)))
+		w.Eventually(late).Should(w.BeReady())
+	})
+
+	w.run("NotReady keeps the lease going", func(w world) {
+		node, pod, fault := alone(w, testbed.NodePool("unwell"), v1alpha1.NodeNotReady)
+		end := w.inject(fault)
+		w.Eventually(node).Should(w.Match(haveTaint(corev1.TaintNodeNotReady)))
+		w.Eventually(w.callsFromNow()).Should(testbed.HaveCalls(testbed.CallQuery{Resource: "leases", Name: node.Name}, BeNumerically(">", 5)))
+		w.Expect(node).To(w.HaveCondition("Ready", metav1.ConditionFalse, "KubeletNotReady"))
+		end()
+		w.Eventually(node).Should(w.BeReady())
+		w.Eventually(pod).Should(w.BeReady())
+	})
+
+	for _, action := range []v1alpha1.NodeAction{v1alpha1.NodeMemoryPressure, v1alpha1.NodeDiskPressure, v1alpha1.NodePIDPressure} {
+		w.run(string(action)+" turns pods away", func(w world) {
+			name := strings.ToLower(string(action))
+			node, pod, fault := alone(w, testbed.NodePool(name), action)
+			end := w.inject(fault)
+			w.rejected(podOn(node.Name, name+"-late"), "Evicted")
+			w.Eventually(node).Should(And(w.HaveCondition(string(action), metav1.ConditionTrue), w.Match(HaveField("Spec.Taints", HaveLen(1)))))
+			end()
+			w.ready(podOn(node.Name, name+"-later"))
+			w.Eventually(node).Should(w.Match(HaveField("Spec.Taints", BeEmpty())))
+			w.Expect(pod).To(w.BeReady())
+		})
+	}
+
+	w.run("UnhealthyDevices leave the allocatable, and show on the pod that has them", func(w world) {
+		pool := testbed.NodePool("broken").Hardware(v1alpha1.Hardware{Devices: []v1alpha1.Device{{Resource: "example.com/gpu", Count: 4, Unhealthy: 1}}})
+		node, _, fault := alone(w, pool, v1alpha1.NodeUnhealthyDevices)
+		user := podOn(node.Name, "gpu-user", "example.com/gpu", "1")
+		w.ready(user)
+		haveHealth := func(health corev1.ResourceHealthStatus) types.GomegaMatcher {
+			return w.Match(HaveField("Status.ContainerStatuses", ConsistOf(HaveField("AllocatedResourcesStatus", ConsistOf(HaveField("Resources", ConsistOf(HaveField("Health", health))))))))
+		}
+		fault.Object().Spec.Node.Devices = new(int32(2))
+		end := w.inject(fault)
+		w.Eventually(node).Should(w.Match(HaveField("Status.Allocatable", haveAmount("example.com/gpu", "1"))))
+		w.Eventually(user).Should(haveHealth("Unhealthy"))
+		end()
+		w.Eventually(node).Should(w.Match(HaveField("Status.Allocatable", haveAmount("example.com/gpu", "3"))))
+		w.Eventually(user).Should(haveHealth("Healthy"))
+	})
+
+	w.run("Stop switches the machine off, for the cloud too", func(w world) {
+		node, pod, fault := alone(w, inCloud("stopped").Kubelet(v1alpha1.KubeletSettings{ShutdownGracePeriod: testbed.Duration(time.Minute)}), v1alpha1.NodeStop)
+		end := w.inject(fault)
+		w.Eventually(node).Should(w.Match(haveTaint(cloudproviderapi.TaintNodeShutdown)))
+		w.Expect(testbed.Instance(node.Name)).To(w.Match(HaveField("Spec.PowerState", v1alpha1.PowerRunning), HaveField("Status.State", v1alpha1.MachineStopped)))
+		end()
+		w.Eventually(pod).Should(And(w.BeReady(), haveRestarts(1)))
+		w.Eventually(testbed.NodePool("stopped")).Should(w.BeReady())
+	})
+
+	w.run("Shutdown ends the pods first", func(w world) {
+		node, pod, fault := alone(w, testbed.NodePool("polite"), v1alpha1.NodeShutdown)
+		end := w.inject(fault)
+		w.Eventually(pod).Should(w.Match(havePhase(corev1.PodSucceeded), HaveField("Status.Reason", "Terminated")))
+		w.Expect(node).NotTo(w.BeReady())
+		end()
+		w.Eventually(node).Should(w.BeReady())
+	})
+
+	w.run("Reboot restarts the pods, once", func(w world) {
+		node, pod, fault := alone(w, inCloud("rebooted"), v1alpha1.NodeReboot)
+		w.inject(fault)
+		w.Expect(fault.Object()).To(And(HaveField("Status.Phase", v1alpha1.FaultEnded), haveHits(1)))
+		w.Eventually(node).Should(w.HaveEvent("Rebooted"))
+		w.Eventually(pod).Should(And(w.BeReady(), haveRestarts(1)))
+		w.Consistently(pod, time.Second).Should(w.Match(haveRestarts(1)))
+	})
+
+	for kind, pool := range map[v1alpha1.NodeAction]*testbed.NodePoolBuilder{v1alpha1.NodeTerminate: inCloud("terminated"), v1alpha1.NodeReclaim: inCloud("reclaimed").Spot()} {
+		w.run(string(kind)+" takes the machine, and spares its replacement", func(w world) {
+			node, _, fault := alone(w, pool, kind)
+			w.Expect(node).To(w.BeReady())
+			w.inject(fault)
+			w.Eventually(node).Should(w.BeGone())
+			w.Eventually(pool).Should(w.BeReady())
+			w.Consistently(pool, time.Second).Should(w.BeReady())
+		})
+	}
+
+	w.run("a bare selector covers newcomers, a count does not, and each fault holds until its own end", func(w world) {
+		pool, first, second := testbed.NodePool("zone"), fixture.Node("zone-0"), fixture.Node("zone-1")
+		w.ready(pool)
+		everyone, one := testbed.Fault("everyone").Nodes(v1alpha1.NodeNotReady, inPool("zone")), testbed.Fault("one").Nodes(v1alpha1.NodeNotReady, inPool("zone")).Count(1)
+		down := w.HaveCondition("Ready", metav1.ConditionFalse)
+		endEveryone, endOne := w.inject(everyone), w.inject(one)
+		w.apply(pool.Replicas(2))
+		w.Eventually(second).Should(down)
+		w.Eventually(everyone).Should(w.Match(HaveField("Status.Targets", BeEquivalentTo(2))))
+		endEveryone()
+		w.Eventually(second).Should(w.BeReady())
+		w.Expect(first).To(down)
+
+		endEveryone = w.inject(everyone)
+		endOne()
+		w.Consistently(first, time.Second).Should(down)
+		endEveryone()
+		w.Eventually(pool).Should(w.BeReady())
+	})
+}
+
+func TestAFaultsLife(t *testing.T) {
+	w := start(t)
+
+	w.run("one that matches nothing says so, and is not in force", func(w world) {
+		for _, fault := range []*testbed.FaultBuilder{
+			testbed.Fault("no-node").Nodes(v1alpha1.NodeSilence, inPool("absent")),
+			testbed.Fault("too-few").Nodes(v1alpha1.NodeSilence, inPool("default")).Count(4),
+			testbed.Fault("no-spot").Nodes(v1alpha1.NodeReclaim, inPool("default")),
+			testbed.Fault("no-pod").Pods(v1alpha1.PodCrash, fixture.App("absent")),
+			testbed.Fault("no-cloud").Cloud(v1alpha1.CloudFault{Zone: "nowhere", Error: "x"}),
+			testbed.Fault("no-resource").API(v1alpha1.APIFault{Action: v1alpha1.APIError, Requests: v1alpha1.Requests{Resources: []string{"pod"}}}),
+		} {
+			w.Expect(w.Inject(w.t.Context(), fault)).Error().To(MatchError(ContainSubstring(v1alpha1.ReasonNoTargets)), fault.Object().Name)
+			w.Expect(fault).To(w.BeGone())
+		}
+		brief := testbed.Fault("brief").Pods(v1alpha1.PodUnready, fixture.App("absent")).For(time.Second)
+		w.apply(brief)
+		w.stall(brief, v1alpha1.ReasonNoTargets, "it has ended, and matched nothing")
+	})
+
+	w.run("bad input names its cause", func(w world) {
+		for spec, cause := range map[string]string{
+			`{}`: "exactly one of",
+			`{node: {action: Silence}, pod: {action: Crash}}`:    "exactly one of",
+			`{node: {action: Silence, count: 1, percent: 5}}`:    "not both",
+			`{duration: 1m, pod: {action: Crash}}`:               "happens once",
+			`{period: 1m, pod: {action: Unready}}`:               "needs a duration",
+			`{period: 1m, duration: 2m, pod: {action: Unready}}`: "longer than duration",
+			`{pod: {action: SlowStart}}`:                         "needs startAfter",
+			`{cloud: {methods: [EnsureBalancer], error: x}}`:     "Unsupported value",
+			`{cloud: {}}`:                              "give error",
+			`{api: {action: LagWatch}}`:                "need a delay",
+			`{api: {action: DropWatch, verbs: [get]}}`: "no other verb",
+		} {
+			w.Expect(w.applyText(`{apiVersion: backlot.test/v1alpha1, kind: Fault, metadata: {name: bad}, spec: `+spec+`}`)).To(MatchError(ContainSubstring(cause)), spec)
+		}
+	})
+
+	w.run("made and deleted at once, a hundred times, it leaves nothing behind", func(w world) {
+		pod := fixture.Pod("flicker")
+		w.ready(pod)
+		for i := range 100 {
+			fault := testbed.Fault(fmt.Sprint("flicker-", i%10)).Pods(v1alpha1.PodUnready, fixture.App("flicker")).Object()
+			w.Eventually(w.Client().Create).WithArguments(w.t.Context(), fault).Should(Succeed())
+			w.delete(fault)
+		}
+		for i := range 10 {
+			w.Eventually(testbed.Fault(fmt.Sprint("flicker-", i))).Should(w.BeGone())
+		}
+		w.Eventually(pod).Should(w.BeReady())
+
+		end := w.inject(testbed.Fault("outlives").Pods(v1alpha1.PodUnready, fixture.App("flicker")).Count(1))
+		w.delete(pod)
+		w.Eventually(pod).Should(w.BeGone())
+		end()
+	})
+
+	w.run("it keeps its delay, its duration and its period, and can be ended", func(w world) {
+		pod, fault := fixture.Pod("timed"), testbed.Fault("timed").Pods(v1alpha1.PodUnready, fixture.App("timed")).After(time.Second).For(2*time.Second).Every(4*time.Second)
+		w.ready(pod)
+		began := time.Now()
+		w.apply(fault)
+		for _, after := range []time.Duration{time.Second, 5 * time.Second} {
+			w.Eventually(pod).ShouldNot(w.BeReady())
+			w.Expect(time.Since(began)).To(BeNumerically(">=", after))
+			w.Eventually(pod).Should(w.BeReady())
+			w.Expect(time.Since(began)).To(BeNumerically(">=", after+2*time.Second))
+		}
+		w.Expect(w.Apply(w.t.Context(), fault.Seed(1))).To(MatchError(ContainSubstring("can only be ended")))
+		w.patch(fault.Object(), `{"spec":{"ended":true}}`)
+		w.Eventually(fault).Should(And(w.BeReady(), w.Match(HaveField("Status.Phase", v1alpha1.FaultEnded), haveHits(1))))
+	})
+
+	w.run("the same seed picks the same victims", func(w world) {
+		pool := testbed.NodePool("lottery").Replicas(12).Taint("lottery", "", corev1.TaintEffectNoSchedule)
+		w.ready(pool)
+		pick := func(seed int64) []string {
+			fault := testbed.Fault("lottery").Nodes(v1alpha1.NodePIDPressure, inPool("lottery")).Percent(30).Seed(seed)
+			w.inject(fault)()
+			return fault.Object().Status.Sample
+		}
+		first := pick(7)
+		w.Expect(first).To(HaveLen(4))
+		w.ready(pool.Replicas(0))
+		w.ready(pool.Replicas(12))
+		for range 10 {
+			w.Expect(pick(7)).To(Equal(first))
+		}
+		w.Expect(pick(8)).NotTo(Equal(first))
+	})
+}
