@@ -39,7 +39,11 @@ func TestTheFaultsExampleAndTheJournal(t *testing.T) {
 
 	s.kubectl("scale deployment/web --replicas=16")
 	s.kubectl("create service loadbalancer second --tcp=80")
-	s.await("get faults -o jsonpath={.items[*].status.hits}", []string{"2", "1", "3", "1", "2"})
+	// A pod that is chosen may be frozen on a silent node, and then is not hit.
+	s.await("get faults -o jsonpath={.items[?(@.spec.pod)].status.targets}", []string{"3"})
+	for name, hits := range map[string]string{"two-nodes-go-silent": "2", "balancer-api-throttles": "2", "device-injection-fails": "1", "third-binding-fails": "1"} {
+		s.kubectl("wait --for=jsonpath={.status.hits}=" + hits + " fault/" + name)
+	}
 	s.await("get nodes -o jsonpath={.items[*].status.conditions[?(@.type=='Ready')].status}", []string{"True", "True", "True", "True", "Unknown", "Unknown"})
 	s.await("get service second -o jsonpath={.status.loadBalancer.ingress[*].ip}", []string{"203.0.113.2"})
 	s.Eventually(following).Should(gbytes.Say(`system:kube-scheduler +create +pods/binding +default/web-\S+ +node=workers-\d +\S+ +third-binding-fails +500`))

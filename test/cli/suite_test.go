@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"github.com/onsi/gomega/gbytes"
 
 	"github.com/backlot-testbed/backlot/internal/folder"
 	"github.com/backlot-testbed/backlot/testbed"
@@ -78,18 +77,6 @@ func (s *shell) fails(cause string, args ...string) {
 func (s *shell) kubectl(line string) string {
 	s.t.Helper()
 	return s.ok(append([]string{"kubectl"}, strings.Fields(line)...)...)
-}
-
-// background starts a command that runs until Ctrl-C, which it gets when the test ends, and must take well.
-func (s *shell) background(args ...string) *gbytes.Buffer {
-	command, out := s.command(args...), gbytes.NewBuffer()
-	command.Stdout, command.Stderr = out, out
-	s.Expect(command.Start()).To(Succeed())
-	s.t.Cleanup(func() {
-		s.Expect(command.Process.Signal(os.Interrupt)).To(Succeed())
-		s.Expect(command.Wait()).To(Succeed(), "%s", out.Contents())
-	})
-	return out
 }
 
 func (s *shell) names(kind string) []string { return strings.Fields(s.kubectl("get -o name " + kind)) }
