@@ -119,7 +119,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 
 	around := options.Surroundings
 	board := cmp.Or(around.Faults, &faults.Board{})
-	around.Faults, board.Speed, board.Store = board, around.Speed, faults.StatusStore(own["fault"].Client)
+	around.Faults, board.Store = board, faults.StatusStore(own["fault"].Client)
 	board.Load = func() ([]*v1alpha1.Fault, error) {
 		return index.List[v1alpha1.Fault](ctx, mgr.GetCache(), &v1alpha1.FaultList{})
 	}
@@ -154,7 +154,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		(&ingress.Reconciler{Reporter: own["ingress"].Reporter}).SetupWithManager(mgr),
 		(&fault.Reconciler{
 			Reporter: own["fault"].Reporter, Live: live, Discovery: fakes.clientset.Discovery(), Evictions: own["fault"].clientset.CoreV1().RESTClient(),
-			Boundary: boundary, Board: board, SetAPIFaults: options.SetAPIFaults,
+			Boundary: boundary, Board: board, Speed: around.Speed, SetAPIFaults: options.SetAPIFaults,
 		}).SetupWithManager(mgr),
 	)
 }

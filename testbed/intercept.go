@@ -20,19 +20,22 @@ import (
 // Request is a request to the API server: its User, Verb, Resource, Namespace and Name. Decode reads its Body.
 type Request = apiserver.Request
 
-// Reply, returned by an interceptor, answers a request with an object in the server's place.
+// Reply is what an interceptor returns to answer a request with an object in the server's place.
 func Reply(object runtime.Object) error { return &reply{object} }
 
 type reply struct{ object runtime.Object }
 
 func (*reply) Error() string { return "an interceptor's reply" }
 
-// Intercept has handler see each request that matches before the server does, until remove is called.
+// Intercept has handler see each request that matches before the server does, until remove is called, as handler itself may do.
 // If it returns nil the request goes through. An error is the answer, with its status if it has one, as
 // those of apierrors do; see [Reply] too. It spares whom API faults spare, so it can use [Testbed.Client].
 func (tb *Testbed) Intercept(ctx context.Context, requests v1alpha1.Requests, handler func(context.Context, *Request) error) (remove func(), err error) {
 	if tb.control == nil {
 		return nil, errors.New("only Backlot's own control plane lets requests be intercepted")
+	}
+	if _, err := apiserver.NamedResources(tb.control.Discovery(), requests); err != nil {
+		return nil, err
 	}
 	stop, err := tb.control.Intercept(ctx, requests, func(ctx context.Context, request *Request) (answer *apiserver.Answer) {
 		defer func() {

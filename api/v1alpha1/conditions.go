@@ -36,6 +36,7 @@ const (
 	ReasonQuotaExceeded        = "QuotaExceeded"
 	ReasonNoCapacity           = "NoCapacity"
 	ReasonNoTargets            = "NoTargets"
+	ReasonTooFast              = "TooFast"
 	ReasonTooManyVictims       = "TooManyVictims"
 	ReasonCloudCallFailed      = "CloudCallFailed"
 	ReasonUnsupported          = "Unsupported"

@@ -129,6 +129,10 @@ type FaultStatus struct {
 	// +optional
 	BeginsAt *metav1.MicroTime `json:"beginsAt,omitempty"`
 
+	// speed is the cluster's, as of that time.
+	// +optional
+	Speed int32 `json:"speed,omitempty"`
+
 	// round is the latest period for which victims were chosen.
 	// +optional
 	Round *FaultRound `json:"round,omitempty"`
@@ -149,7 +153,11 @@ type FaultRound struct {
 	// +optional
 	Victims []string `json:"victims,omitempty"`
 
-	// fired says that an action which happens once has been carried out on them all.
+	// struck is the number of them on which an action that happens once has been carried out.
+	// +optional
+	Struck int32 `json:"struck,omitempty"`
+
+	// fired says that it has been carried out on them all.
 	// +optional
 	Fired bool `json:"fired,omitempty"`
 }

@@ -41,8 +41,8 @@ const (
 	AnnotationBootedAt = "backlot.test/booted-at"
 	// AnnotationSilent marks a Node whose kubelet has fallen silent, in a cluster that runs faster than the clock.
 	AnnotationSilent = "backlot.test/silent"
-	// AnnotationCrash orders those of a pod's containers to exit that were running at a time.
-	AnnotationCrash = "backlot.test/crash"
+	// AnnotationCrashPrefix, before a container's name, orders the run that was under way at a time to exit.
+	AnnotationCrashPrefix = "crash.backlot.test/"
 	// AnnotationState holds a pod's precise times and allocations, if it has any.
 	AnnotationState = "backlot.test/state"
 	// AnnotationShape identifies the size and place that a pool gave a member.

@@ -5,4 +5,5 @@ resources:
 - bases/backlot.test_fakeclouds.yaml
 - bases/backlot.test_fakeinstances.yaml
 - bases/backlot.test_fakenodepools.yaml
+- bases/backlot.test_faults.yaml
 - bases/backlot.test_podbehaviors.yaml

@@ -70,7 +70,7 @@ func newStorageClass(home lookup.Cloud) *storagev1.StorageClass {
 // chooses none if a user has marked a default, and none that a user has marked as not the default.
 func chooseDefault(clouds []lookup.Cloud, classes map[string]*storagev1.StorageClass) (chosen string) {
 	for _, class := range classes {
-		if (class.Annotations[annotationDefault] == "true" || class.Annotations[annotationBetaDefault] == "true") && !(offered(class) && isChosen(class)) {
+		if (class.Annotations[annotationDefault] == "true" || class.Annotations[annotationBetaDefault] == "true") && (!offered(class) || !isChosen(class)) {
 			return ""
 		}
 	}

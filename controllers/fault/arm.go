@@ -34,14 +34,18 @@ type stage struct {
 	inForce bool
 }
 
+func (r *Reconciler) stateOf(name string) *state {
+	stored, _ := r.states.LoadOrStore(name, &state{})
+	return stored.(*state)
+}
+
 // arm returns once the fault is in force everywhere, if this is its time, and counts its targets.
 func (r *Reconciler) arm(ctx context.Context, fault *v1alpha1.Fault, moment faults.Moment) error {
 	armed, err := r.Board.Put(fault.DeepCopy())
 	if err != nil {
 		return outcome.Stalled(v1alpha1.ReasonInvalidSelector, "%v", err)
 	}
-	stored, _ := r.states.LoadOrStore(fault.Name, &state{})
-	s, now := stored.(*state), stage{fault.UID, fault.Status.BeginsAt.UTC(), moment.Round, moment.Phase == v1alpha1.FaultActive}
+	s, now := r.stateOf(fault.Name), stage{fault.UID, fault.Status.BeginsAt.UTC(), moment.Round, moment.Phase == v1alpha1.FaultActive}
 	if s.stage != now {
 		if fault.Spec.API != nil {
 			if err := r.forward(ctx); err != nil {
@@ -77,6 +81,7 @@ func (r *Reconciler) disarm(ctx context.Context, name string) error {
 		}
 	}
 	if armed == nil {
+		r.states.Delete(name)
 		return nil
 	}
 	r.Board.Remove(name)

@@ -20,6 +20,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/enqueue"
 	faults "github.com/backlot-testbed/backlot/internal/fakes/fault"
 	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
+	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 // +kubebuilder:rbac:groups=backlot.test,resources=faults,verbs=get;list;watch;patch
@@ -38,6 +39,7 @@ type Reconciler struct {
 	Evictions rest.Interface
 	Boundary  ownership.Boundary
 	Board     *faults.Board
+	Speed     speed.Factor
 	// SetAPIFaults returns once these are the API server's faults. It is nil for a server that has no filter.
 	SetAPIFaults func(context.Context, []*v1alpha1.Fault) error
 
@@ -85,25 +87,28 @@ func (r *Reconciler) sync(ctx context.Context, fault *v1alpha1.Fault) (time.Time
 	if spec.API != nil && r.SetAPIFaults == nil && !spec.Ended {
 		return time.Time{}, outcome.Stalled(v1alpha1.ReasonUnsupported, "this API server is not Backlot's own; put `backlot proxy` in front of it")
 	}
-	if status.BeginsAt == nil {
-		status.BeginsAt = new(metav1.NewMicroTime(now.Add(r.Board.Speed.Wall(spec.Delay.Or(0))).Truncate(time.Microsecond)))
+	if err := faults.CheckSpeed(spec, r.Speed); err != nil && !spec.Ended && status.Phase != v1alpha1.FaultEnded {
+		return time.Time{}, cmp.Or[error](r.disarm(ctx, fault.Name), outcome.Stalled(v1alpha1.ReasonTooFast, "%v", err))
 	}
-	// A fault that has never had its victims is still to begin, however long it has waited for them.
-	if faults.Fixed(spec) && status.Round == nil && now.After(status.BeginsAt.Time) && !spec.Ended {
-		return time.Time{}, r.choose(ctx, fault, 0, now)
-	}
-	moment := faults.At(fault, r.Board.Speed, now)
-	if moment.Phase == v1alpha1.FaultActive && faults.Fixed(spec) && (status.Round == nil || status.Round.Number != moment.Round) {
-		return moment.Until, cmp.Or(r.disarm(ctx, fault.Name), r.choose(ctx, fault, moment.Round, now))
-	}
-	if moment.Phase == v1alpha1.FaultActive && faults.Once(spec) {
-		status.Phase = moment.Phase
-		if err := r.fire(ctx, fault); err != nil {
-			return moment.Until, err
+	faults.Anchor(fault, r.Speed, now)
+	// A fault that chooses its victims begins when it has them, however long it has waited.
+	if faults.Fixed(spec) && status.Phase == v1alpha1.FaultPending && !now.Before(status.BeginsAt.Time) && !spec.Ended {
+		if status.Round == nil {
+			return time.Time{}, r.choose(ctx, fault, 0)
 		}
-		moment = faults.At(fault, r.Board.Speed, now)
+		status.BeginsAt = new(metav1.NewMicroTime(now.Truncate(time.Microsecond)))
+	}
+	// Victims that are on record get their due, even if their period is over.
+	if faults.Once(spec) && status.Round != nil && !status.Round.Fired && !spec.Ended {
+		status.Phase = v1alpha1.FaultActive
+		if err := r.fire(ctx, fault); err != nil {
+			return time.Time{}, err
+		}
+	} else if moment := faults.At(fault, now); moment.Phase == v1alpha1.FaultActive && faults.Fixed(spec) && (status.Round == nil || status.Round.Number != moment.Round) {
+		return moment.Until, cmp.Or(r.disarm(ctx, fault.Name), r.choose(ctx, fault, moment.Round))
 	}
 
+	moment := faults.At(fault, now)
 	status.Phase = moment.Phase
 	var err error
 	if moment.Phase == v1alpha1.FaultEnded || faults.Once(spec) {
@@ -121,8 +126,8 @@ func (r *Reconciler) sync(ctx context.Context, fault *v1alpha1.Fault) (time.Time
 		return slices.MinFunc([]time.Time{cmp.Or(moment.Until, recheck), recheck}, time.Time.Compare), err
 	case err == nil && status.Phase == v1alpha1.FaultPending:
 		err = outcome.Waiting(v1alpha1.ReasonPending, "it begins at %s", status.BeginsAt.UTC().Format(time.RFC3339))
-	case err == nil && status.Targets == 0 && status.Hits == 0:
-		err = outcome.Stalled(v1alpha1.ReasonNoTargets, "it has ended, and matched nothing")
+	case err == nil && status.Hits == 0 && (status.Targets == 0 || faults.Once(spec)):
+		err = outcome.Stalled(v1alpha1.ReasonNoTargets, "it has ended, and hit nothing")
 	}
 	return moment.Until, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/controllers/internal/lookup"
 	faults "github.com/backlot-testbed/backlot/internal/fakes/fault"
+	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet/lifecycle"
 	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
 )
@@ -24,7 +25,7 @@ import (
 // fire carries out an action that happens once. Each order names its victim's UID and the
 // round's time, so that giving it again, as after a restart, changes nothing.
 func (r *Reconciler) fire(ctx context.Context, fault *v1alpha1.Fault) error {
-	armed, err := faults.Arm(fault, r.Board.Speed)
+	armed, err := faults.Arm(fault)
 	if err != nil {
 		return err
 	}
@@ -37,25 +38,37 @@ func (r *Reconciler) fire(ctx context.Context, fault *v1alpha1.Fault) error {
 	}
 	var group errgroup.Group
 	group.SetLimit(16)
-	for _, victim := range victims {
-		group.Go(func() error {
-			var err error
+	refused := make([]bool, len(victims))
+	for i, victim := range victims {
+		group.Go(func() (err error) {
 			if node, ok := victim.(*corev1.Node); ok {
 				err = r.strikeNode(ctx, fault, node)
 			} else {
 				err = r.strikePod(ctx, fault, victim.(*corev1.Pod))
 			}
+			refused[i] = client.IgnoreNotFound(err) != nil
 			return client.IgnoreNotFound(err)
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
+	err = group.Wait()
+
+	status := &fault.Status
+	struck, stored := int32(len(status.Round.Victims)), r.stateOf(fault.Name)
+	if now := (stage{uid: fault.UID, round: status.Round.Number}); stored.stage != now {
+		*stored = state{stage: now, told: sets.New[types.UID]()}
 	}
-	r.tell(fault, victims, sets.New[types.UID]())
-	r.Events.Eventf(fault, nil, corev1.EventTypeNormal, "FaultFired", "Fire", "%s has befallen %d", fault.Status.Action, len(fault.Status.Round.Victims))
-	fault.Status.Round.Fired, fault.Status.Targets = true, int32(len(fault.Status.Round.Victims))
-	fault.Status.Hits += int64(fault.Status.Targets)
-	return nil
+	for i := range victims {
+		if refused[i] {
+			struck--
+		} else {
+			r.tell(fault, victims[i:i+1], stored.told)
+		}
+	}
+	status.Targets, status.Hits = int32(len(status.Round.Victims)), status.Hits+int64(max(struck-status.Round.Struck, 0))
+	if status.Round.Struck, status.Round.Fired = max(struck, status.Round.Struck), err == nil; err == nil {
+		r.Events.Eventf(fault, nil, corev1.EventTypeNormal, "FaultFired", "Fire", "%s has befallen %d", status.Action, struck)
+	}
+	return err
 }
 
 func (r *Reconciler) strikeNode(ctx context.Context, fault *v1alpha1.Fault, node *corev1.Node) error {
@@ -72,14 +85,14 @@ func (r *Reconciler) strikeNode(ctx context.Context, fault *v1alpha1.Fault, node
 	}
 	upAt := fault.Status.Round.At.Time
 	if home, err := lookup.FindCloud(ctx, r.Client, ownership.CloudOf(node)); err == nil {
-		upAt = upAt.Add(r.Board.Speed.Wall(home.Spec.Instances.BootTime.Or(0)))
+		upAt = upAt.Add(r.Speed.Wall(home.Spec.Instances.BootTime.Or(0)))
 	}
 	return r.patch(ctx, node, map[string]any{}, map[string]string{v1alpha1.AnnotationRebootAt: upAt.UTC().Format(time.RFC3339Nano)})
 }
 
 func (r *Reconciler) strikePod(ctx context.Context, fault *v1alpha1.Fault, pod *corev1.Pod) error {
 	spec := fault.Spec.Pod
-	crash := lifecycle.Crash{At: fault.Status.Round.At.UTC(), Container: spec.Container, Exit: lifecycle.Exit{Code: ptr.Deref(spec.ExitCode, 1)}}
+	crash := lifecycle.Crash{At: fault.Status.Round.At.UTC(), Exit: lifecycle.Exit{Code: ptr.Deref(spec.ExitCode, 1)}}
 	switch spec.Action {
 	case v1alpha1.PodDelete:
 		return r.Client.Delete(ctx, pod, client.Preconditions{UID: &pod.UID})
@@ -92,7 +105,13 @@ func (r *Reconciler) strikePod(ctx context.Context, fault *v1alpha1.Fault, pod *
 	if err != nil {
 		return err
 	}
-	return r.patch(ctx, pod, map[string]any{}, map[string]string{v1alpha1.AnnotationCrash: string(order)})
+	orders := map[string]string{}
+	for container, role := range lifecycle.Containers(pod) {
+		if kubelet.Aims(spec.Container, container, role) {
+			orders[v1alpha1.AnnotationCrashPrefix+container.Name] = string(order)
+		}
+	}
+	return r.patch(ctx, pod, map[string]any{}, orders)
 }
 
 // patch changes just this object, and no successor of its name.

@@ -23,8 +23,8 @@ import (
 const sampleSize = 10
 
 // choose fixes a round's victims. Nothing acts on them until that is stored.
-func (r *Reconciler) choose(ctx context.Context, fault *v1alpha1.Fault, round int64, now time.Time) error {
-	armed, err := faults.Arm(fault, r.Board.Speed)
+func (r *Reconciler) choose(ctx context.Context, fault *v1alpha1.Fault, round int64) error {
+	armed, err := faults.Arm(fault)
 	if err != nil {
 		return outcome.Stalled(v1alpha1.ReasonInvalidSelector, "%v", err)
 	}
@@ -40,9 +40,6 @@ func (r *Reconciler) choose(ctx context.Context, fault *v1alpha1.Fault, round in
 		return outcome.Stalled(v1alpha1.ReasonTooManyVictims, "it would choose %d victims, and can choose %d", len(victims), v1alpha1.MaxVictims)
 	}
 	status := &fault.Status
-	if status.Round == nil {
-		status.BeginsAt = new(metav1.NewMicroTime(now))
-	}
 	status.Round = &v1alpha1.FaultRound{Number: round, At: metav1.NewMicroTime(time.Now())}
 	for _, victim := range victims {
 		status.Round.Victims = append(status.Round.Victims, faults.VictimID(victim))
@@ -106,7 +103,7 @@ func (r *Reconciler) countClouds(ctx context.Context, fault *v1alpha1.Fault) err
 
 func (r *Reconciler) countResources(fault *v1alpha1.Fault, s *state) error {
 	if s.resources == nil {
-		resources, err := apiserver.NamedResources(r.Discovery, fault.Spec.API.Resources)
+		resources, err := apiserver.NamedResources(r.Discovery, apiserver.RequestsOf(fault.Spec.API))
 		if errors.Is(err, apiserver.ErrNoSuchResource) {
 			return outcome.Stalled(v1alpha1.ReasonNoTargets, "%v", err)
 		} else if err != nil {

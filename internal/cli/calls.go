@@ -98,10 +98,10 @@ func (f *callsFlags) run(command *cobra.Command) error {
 		} else if err != nil {
 			return explainMissingJournal(err)
 		} else if page.Mark < f.query.Since {
-			return fmt.Errorf("the journal has only %d calls; the mark %d is not of this start of the cluster", page.Mark, f.query.Since)
+			return fmt.Errorf("--since is %d, which is no mark of this cluster's", f.query.Since)
 		}
 		if page.Incomplete {
-			command.PrintErrf("This is incomplete: the journal keeps only the latest %d calls. --summary counts them all.\n", journal.Capacity)
+			command.PrintErrf("This is incomplete: the journal keeps only the latest %d calls since the cluster last started.\n", journal.Capacity)
 		}
 		if err := printCalls(command.OutOrStdout(), page.Calls, f.output == "json", first); err != nil || !f.follow {
 			return err

@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/fakes/apiserver"
 	"github.com/backlot-testbed/backlot/internal/journal"
 	"github.com/backlot-testbed/backlot/internal/link"
 	"github.com/backlot-testbed/backlot/internal/speed"
@@ -55,8 +56,9 @@ type Token struct {
 
 // Client calls a cluster's control API.
 type Client struct {
-	admin *rest.Config
-	rest  rest.Interface
+	admin     *rest.Config
+	rest      rest.Interface
+	discovery discovery.DiscoveryInterface
 }
 
 // NewClient returns a client with an admin's credentials.
@@ -68,8 +70,11 @@ func NewClient(admin *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{admin: admin, rest: client.RESTClient()}, nil
+	return &Client{admin: admin, rest: client.RESTClient(), discovery: client}, nil
 }
+
+// Discovery lists the cluster's resources.
+func (c *Client) Discovery() discovery.DiscoveryInterface { return c.discovery }
 
 // Info asks the cluster about itself. Any other cluster than Backlot's answers NotFound or Forbidden.
 func (c *Client) Info(ctx context.Context) (Info, error) {
@@ -111,7 +116,14 @@ func (c *Client) Record(ctx context.Context, calls []journal.Call) error {
 
 // Calls asks the journal.
 func (c *Client) Calls(ctx context.Context, query journal.Query) (journal.Page, error) {
-	return post[journal.Page](ctx, c, PathCalls, query)
+	page, err := post[journal.Page](ctx, c, PathCalls, query)
+	if err == nil {
+		err = apiserver.CheckQuery(c.discovery, query, page)
+	}
+	if err != nil {
+		return journal.Page{}, err
+	}
+	return page, nil
 }
 
 // Summary asks for the journal's counters.

@@ -70,40 +70,55 @@ func ServeInterception(mux *http.ServeMux, filter *apiserver.Filter) {
 	})
 }
 
-// Intercept returns once ask is asked about each request that matches, each on a goroutine of its own. After
-// stop returns it is not called again; stop ends the context of the calls that are under way, and waits for them.
+// Intercept returns once ask is asked about each request that matches, each on a goroutine of its own.
+// stop, which ask may call, lets later requests through. It ends the context of the calls under way, whose answers still count.
 func (c *Client) Intercept(ctx context.Context, requests v1alpha1.Requests, ask func(context.Context, *apiserver.Request) *apiserver.Answer) (stop func(), err error) {
 	body, err := json.Marshal(requests)
 	if err != nil {
 		return nil, err
 	}
-	open, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer context.AfterFunc(ctx, cancel)()
+	open, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, hangUp)()
 	stream, err := c.rest.Post().AbsPath(PathIntercept).Body(body).Stream(open)
 	if err != nil {
-		cancel()
+		hangUp()
 		return nil, err
 	}
-	var running sync.WaitGroup
-	stop = func() {
-		cancel()
-		running.Wait()
-		_ = stream.Close()
-	}
+	context.AfterFunc(open, func() { _ = stream.Close() })
 	questions := json.NewDecoder(stream)
 	if err := questions.Decode(&question{}); err != nil {
-		stop()
+		hangUp()
 		return nil, err
 	}
-	running.Go(func() {
+
+	wanted, stop := context.WithCancel(open)
+	// underWay counts the calls, and one more until stop. The stream ends with the last.
+	var underWay atomic.Int64
+	underWay.Add(1)
+	done := func() {
+		if underWay.Add(-1) == 0 {
+			hangUp()
+		}
+	}
+	context.AfterFunc(wanted, done)
+	go func() {
+		defer hangUp()
 		for {
 			var next question
 			if questions.Decode(&next) != nil {
 				return
 			}
-			// If the verdict cannot be sent, the stream has ended too, and the request goes through.
-			running.Go(func() { _, _ = post[struct{}](open, c, PathAnswer, verdict{next.ID, ask(open, next.Request)}) })
+			underWay.Add(1)
+			go func() {
+				defer done()
+				given := verdict{ID: next.ID}
+				if wanted.Err() == nil {
+					given.Answer = ask(wanted, next.Request)
+				}
+				// If this cannot be sent, the stream has ended too, and the request goes through.
+				_, _ = post[struct{}](open, c, PathAnswer, given)
+			}()
 		}
-	})
+	}()
 	return stop, nil
 }

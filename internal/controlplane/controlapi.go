@@ -71,7 +71,7 @@ func (cp *ControlPlane) newFilter() (*apiserver.Filter, error) {
 	}
 	api, err := client.New(config, client.Options{Scheme: kinds})
 	filter := &apiserver.Filter{
-		Journal: &journal.Journal{}, Faults: &fault.Board{Speed: cp.options.Settings.Speed, Store: fault.StatusStore(api)},
+		Journal: journal.New(), Faults: &fault.Board{Store: fault.StatusStore(api)},
 		Spared: control.Spared(), Objects: objects,
 	}
 	return filter, errors.Join(err, legacyregistry.Registerer().Register(filter.Journal))

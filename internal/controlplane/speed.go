@@ -17,6 +17,7 @@ import (
 	controllerconfig "k8s.io/kubernetes/cmd/kube-controller-manager/app/config"
 	"k8s.io/kubernetes/cmd/kube-controller-manager/names"
 	"k8s.io/kubernetes/pkg/apis/apps"
+	"k8s.io/kubernetes/pkg/apis/autoscaling"
 	"k8s.io/kubernetes/pkg/apis/batch"
 	"k8s.io/kubernetes/pkg/controller/job"
 	"k8s.io/kubernetes/pkg/controller/tainteviction"
@@ -110,7 +111,6 @@ func (wallTimeWarner) Handles(operation admission.Operation) bool {
 }
 
 func (w wallTimeWarner) Validate(ctx context.Context, request admission.Attributes, _ admission.ObjectInterfaces) error {
-	// ReplicaSets and CronJobs' Jobs are left out, since their owners have been warned of.
 	set := map[string]bool{}
 	switch object := request.GetObject().(type) {
 	case *apps.Deployment:
@@ -118,6 +118,10 @@ func (w wallTimeWarner) Validate(ctx context.Context, request admission.Attribut
 		set["spec.progressDeadlineSeconds"] = ptr.Deref(object.Spec.ProgressDeadlineSeconds, 600) != 600
 	case *apps.StatefulSet:
 		set["spec.minReadySeconds"] = object.Spec.MinReadySeconds > 0
+	case *apps.ReplicaSet:
+		set["spec.minReadySeconds"] = object.Spec.MinReadySeconds > 0
+	case *autoscaling.HorizontalPodAutoscaler:
+		set["spec.behavior"] = object.Spec.Behavior != nil
 	case *apps.DaemonSet:
 		set["spec.minReadySeconds"] = object.Spec.MinReadySeconds > 0
 	case *batch.Job:

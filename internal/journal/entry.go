@@ -95,6 +95,11 @@ func (q *Query) Check() error {
 	if !slices.Contains([]Layer{"", API, Cloud, Kubelet}, q.Layer) {
 		return fmt.Errorf("there is no layer %q; there are %s, %s and %s", q.Layer, API, Cloud, Kubelet)
 	}
+	verbs := []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
+	// Methods of the clouds and the kubelets are in mixed case.
+	if (q.Method == strings.ToLower(q.Method) || q.Method == strings.ToUpper(q.Method)) && q.Method != "" && !slices.Contains(verbs, q.Method) {
+		return fmt.Errorf("there is no verb %q; there are %s", q.Method, strings.Join(verbs, ", "))
+	}
 	return nil
 }
 
@@ -125,4 +130,6 @@ type Page struct {
 	Mark uint64 `json:"mark"`
 	// Incomplete says that calls which may have matched are no longer kept.
 	Incomplete bool `json:"incomplete,omitempty"`
+	// UnseenResource says that no call has had the query's resource.
+	UnseenResource bool `json:"unseenResource,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 const (
@@ -19,12 +20,15 @@ const (
 // Journal keeps the latest calls, and counts them all. The zero value is empty.
 type Journal struct {
 	mu sync.Mutex
-	// calls is a ring: call n lies at (n-1) % Capacity.
-	calls    []Call
-	latest   uint64
-	counters map[Kind]*Counter
-	bindings Bindings
+	// calls is a ring: the nth call lies at (n-1) % Capacity, and has the number base+n.
+	calls        []Call
+	base, latest uint64
+	counters     map[Kind]*Counter
+	bindings     Bindings
 }
+
+// New returns a journal whose numbers lie above those of any earlier one, so that it knows a mark from before a restart.
+func New() *Journal { return &Journal{base: uint64(time.Now().UnixMicro())} }
 
 // Record implements Recorder.
 func (j *Journal) Record(calls ...Call) {
@@ -37,13 +41,13 @@ func (j *Journal) Record(calls ...Call) {
 			}
 		}
 		j.latest++
-		call.Number = j.latest
+		call.Number = j.base + j.latest
 		j.count(&call)
 		if len(j.calls) < Capacity {
 			j.calls = append(j.calls, call)
 			continue
 		}
-		oldest := &j.calls[(call.Number-1)%Capacity]
+		oldest := &j.calls[(j.latest-1)%Capacity]
 		j.counterOf(oldest).forgotten = oldest.Number
 		*oldest = call
 	}
@@ -98,13 +102,14 @@ func (j *Journal) count(call *Call) {
 // Find returns the calls that are kept and that a query chooses, in the order of their beginnings.
 func (j *Journal) Find(query Query) Page {
 	j.mu.Lock()
-	page := Page{Mark: j.latest, Calls: []Call{}}
-	for number := max(query.Since, j.latest-uint64(len(j.calls))); number < j.latest; number++ {
+	page := Page{Mark: j.base + j.latest, Calls: []Call{}, Incomplete: query.Since > 0 && query.Since < j.base, UnseenResource: query.Resource != ""}
+	for number := max(max(query.Since, j.base)-j.base, j.latest-uint64(len(j.calls))); number < j.latest; number++ {
 		if call := &j.calls[number%Capacity]; query.Matches(call) {
 			page.Calls = append(page.Calls, *call)
 		}
 	}
 	for _, counter := range j.counters {
+		page.UnseenResource = page.UnseenResource && !NamesResource(query.Resource, counter.Resource)
 		page.Incomplete = page.Incomplete || counter.forgotten > query.Since && (query.counts(counter.Kind) || counter.Caller == others)
 	}
 	j.mu.Unlock()
@@ -150,7 +155,7 @@ func (j *Journal) Summarize(query Query) Summary {
 func (j *Journal) copyCounters(query Query) map[Kind]*Counter {
 	counters := map[Kind]*Counter{}
 	for kind, counter := range j.counters {
-		if query.counts(kind) {
+		if query.matchesKind(kind) && cmp.Or(query.Caller, kind.Caller) == kind.Caller {
 			counters[kind] = new(*counter)
 		}
 	}

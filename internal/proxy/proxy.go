@@ -90,13 +90,14 @@ func newFilter(ctx context.Context, config *rest.Config, faults []*v1alpha1.Faul
 		return nil, nil, err
 	}
 	for _, given := range faults {
-		if _, err := apiserver.NamedResources(clientset.Discovery(), given.Spec.API.Resources); err != nil {
+		if _, err := apiserver.NamedResources(clientset.Discovery(), apiserver.RequestsOf(given.Spec.API)); err != nil {
 			return nil, nil, fmt.Errorf("fault %s: %w", given.Name, err)
 		}
 		given.UID = types.UID(given.Name)
-		given.Status = v1alpha1.FaultStatus{BeginsAt: new(metav1.NewMicroTime(time.Now().Add(given.Spec.Delay.Or(0))))}
+		given.Status = v1alpha1.FaultStatus{}
+		fault.Anchor(given, 1, time.Now())
 	}
-	filter := &apiserver.Filter{Journal: &journal.Journal{}, Faults: &fault.Board{}, Objects: objects}
+	filter := &apiserver.Filter{Journal: journal.New(), Faults: &fault.Board{}, Objects: objects}
 	filter.Enable()
 	return filter, &user.DefaultInfo{Name: review.Status.UserInfo.Username}, filter.SetFaults(faults)
 }

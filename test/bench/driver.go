@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
+	appsv1client "k8s.io/client-go/kubernetes/typed/apps/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
@@ -87,30 +88,54 @@ func (d driver) manyPods(ctx context.Context, count int) ([]timing, error) {
 	if err := each(nodes, func(i int) error { return d.addNode(ctx, fmt.Sprint("node-", i)) }); err != nil {
 		return nil, err
 	}
-	started, err := d.timeUntil(ctx, count, func(event watch.Event) bool { return ready(event.Object.(*corev1.Pod)) }, func(i int) error {
+	create := func(i int) error {
 		pod := fixture.Pod(fmt.Sprint("pod-", i))
 		pod.Spec.NodeName = fmt.Sprint("node-", i%nodes)
 		_, err := d.pods().Create(ctx, pod, metav1.CreateOptions{})
+		return err
+	}
+	started, err := d.timeUntil(ctx, count, becameReady, func() error { return each(count, create) })
+	if err != nil {
+		return nil, err
+	}
+	remove := func(i int) error { return d.pods().Delete(ctx, fmt.Sprint("pod-", i), metav1.DeleteOptions{}) }
+	gone, err := d.timeUntil(ctx, count, wasDeleted, func() error { return each(count, remove) })
+	return []timing{{fmt.Sprint(count, " pods Ready"), started}, {fmt.Sprint(count, " pods gone"), gone}}, err
+}
+
+// deployment times a Deployment of so many pods, on a node for each 25.
+func (d driver) deployment(ctx context.Context, count int) ([]timing, error) {
+	apps, err := appsv1client.NewForConfig(d.config)
+	if err != nil {
+		return nil, err
+	}
+	if err := each((count+24)/25, func(i int) error { return d.addNode(ctx, fmt.Sprint("node-", i)) }); err != nil {
+		return nil, err
+	}
+	deployments := apps.Deployments(metav1.NamespaceDefault)
+	started, err := d.timeUntil(ctx, count, becameReady, func() error {
+		_, err := deployments.Create(ctx, fixture.Deployment("app", int32(count)), metav1.CreateOptions{})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	gone, err := d.timeUntil(ctx, count, func(event watch.Event) bool { return event.Type == watch.Deleted }, func(i int) error {
-		return d.pods().Delete(ctx, fmt.Sprint("pod-", i), metav1.DeleteOptions{})
-	})
-	return []timing{{fmt.Sprint(count, " pods Ready"), started}, {fmt.Sprint(count, " pods gone"), gone}}, err
+	gone, err := d.timeUntil(ctx, count, wasDeleted, func() error { return deployments.Delete(ctx, "app", metav1.DeleteOptions{}) })
+	return []timing{{fmt.Sprint("A Deployment of ", count, " Ready"), started}, {fmt.Sprint("A Deployment of ", count, " gone"), gone}}, err
 }
 
-// timeUntil acts on count pods, and returns when each has had an event that is done.
-func (d driver) timeUntil(ctx context.Context, count int, done func(watch.Event) bool, act func(int) error) (time.Duration, error) {
+func becameReady(event watch.Event) bool { return ready(event.Object.(*corev1.Pod)) }
+func wasDeleted(event watch.Event) bool  { return event.Type == watch.Deleted }
+
+// timeUntil acts, and returns when count pods have each had an event that is done.
+func (d driver) timeUntil(ctx context.Context, count int, done func(watch.Event) bool, act func() error) (time.Duration, error) {
 	list, err := d.pods().List(ctx, metav1.ListOptions{Limit: 1})
 	if err != nil {
 		return 0, err
 	}
 	began, seen := time.Now(), sets.New[string]()
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return each(count, act) })
+	group.Go(act)
 	group.Go(func() error {
 		_, err := watchtools.Until(ctx, list.ResourceVersion, &cache.ListWatch{WatchFuncWithContext: d.pods().Watch}, func(event watch.Event) (bool, error) {
 			if pod, ok := event.Object.(*corev1.Pod); ok && pod.Name != "first" && done(event) {

@@ -17,16 +17,19 @@ func main() {
 	peers := flag.String("kwok", "", "a directory with kwokctl, kwok, kubectl, etcd and Kubernetes' components; empty to leave KWOK out")
 	runs := flag.Int("runs", 5, "runs of each simulator")
 	pods := flag.Int("pods", 0, "after the start, also time this many pods that name their node")
+	replicas := flag.Int("deployment", 0, "after the start, instead time a Deployment of this many pods")
 	cloud := flag.Int("cloud", 0, "after the start, instead time a cloud of this many nodes and as many balancers; not with -kwok")
 	flag.Parse()
 
 	var work workload
 	switch {
-	case *cloud > 0 && (*peers != "" || *pods > 0):
-		fmt.Fprintln(os.Stderr, "-cloud goes with neither -kwok nor -pods")
+	case *cloud > 0 && *peers != "", *cloud+*pods+*replicas > max(*cloud, *pods, *replicas):
+		fmt.Fprintln(os.Stderr, "give only one of -pods, -deployment and -cloud, and -cloud without -kwok")
 		os.Exit(2)
 	case *cloud > 0:
 		work = func(ctx context.Context, d driver) ([]timing, error) { return d.cloudWork(ctx, *cloud) }
+	case *replicas > 0:
+		work = func(ctx context.Context, d driver) ([]timing, error) { return d.deployment(ctx, *replicas) }
 	case *pods > 0:
 		work = func(ctx context.Context, d driver) ([]timing, error) { return d.manyPods(ctx, *pods) }
 	}

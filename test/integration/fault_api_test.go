@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
 	"k8s.io/client-go/kubernetes"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
@@ -86,6 +87,8 @@ func TestAPIFaultsAndTheJournal(t *testing.T) {
 		end := w.inject(fault)
 		w.Expect(create(w, maps, "marked")).To(Satisfy(apierrors.IsInternalError))
 		w.Expect(create(w, maps, "plain")).To(Succeed())
+		_, err := maps.Apply(w.t.Context(), applycorev1.ConfigMap("applied", "labelled").WithLabels(fixture.App("marked")), metav1.ApplyOptions{FieldManager: "test"})
+		w.Expect(err).To(Satisfy(apierrors.IsInternalError))
 		end()
 		w.Expect(create(w, maps, "marked")).To(Succeed())
 		w.inject(fault)
@@ -213,6 +216,23 @@ func TestAPIFaultsAndTheJournal(t *testing.T) {
 		remove()
 		w.Expect(create(w, maps, "refused")).To(Succeed())
 		w.Expect(maps.Delete(ctx, "welcome", metav1.DeleteOptions{})).To(Succeed())
+	})
+
+	w.run("a function can remove itself, and a misspelt one is refused", func(w world) {
+		maps, ctx := inNamespace(w, "once", runtime.ContentTypeJSON), w.t.Context()
+		removers := make(chan func(), 1)
+		remove, err := w.Intercept(ctx, v1alpha1.Requests{Namespace: "once", Names: []string{"first"}}, func(context.Context, *testbed.Request) error {
+			(<-removers)()
+			return apierrors.NewServiceUnavailable("once")
+		})
+		w.Expect(err).NotTo(HaveOccurred())
+		removers <- remove
+		w.Expect(create(w, maps, "first")).To(Satisfy(apierrors.IsServiceUnavailable))
+		w.Expect(create(w, maps, "first")).To(Succeed())
+
+		w.Expect(w.Intercept(ctx, v1alpha1.Requests{Verbs: []string{"post"}}, nil)).Error().To(MatchError(ContainSubstring("these verbs")))
+		w.Expect(w.Calls().List(ctx, testbed.CallQuery{Resource: "pod"})).Error().To(MatchError(ContainSubstring("plural")))
+		w.Expect(w.Calls().List(ctx, testbed.CallQuery{Method: "POST"})).Error().To(MatchError(ContainSubstring("no verb")))
 	})
 
 	w.run("the journal holds no Secret data and no token", func(w world) {

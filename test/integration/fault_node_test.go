@@ -134,6 +134,22 @@ func TestNodeFaults(t *testing.T) {
 		})
 	}
 
+	w.run("crashes that are ordered during a silence all happen after it", func(w world) {
+		node, _, silence := alone(w, testbed.NodePool("queued"), v1alpha1.NodeSilence)
+		pod := podOn(node.Name, "pair")
+		pod.Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
+		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "second", Image: "example/app:1"})
+		w.ready(pod)
+		end := w.inject(silence)
+		for _, container := range []string{"main", "second"} {
+			crash := testbed.Fault("crash-"+container).Pods(v1alpha1.PodCrash, fixture.App("pair"))
+			crash.Object().Spec.Pod.Container = container
+			w.inject(crash)
+		}
+		end()
+		w.Eventually(pod).Should(w.Match(HaveField("Status.ContainerStatuses", HaveEach(HaveField("RestartCount", BeEquivalentTo(1))))))
+	})
+
 	w.run("a bare selector covers newcomers, a count does not, and each fault holds until its own end", func(w world) {
 		pool, first, second := testbed.NodePool("zone"), fixture.Node("zone-0"), fixture.Node("zone-1")
 		w.ready(pool)
@@ -159,20 +175,27 @@ func TestAFaultsLife(t *testing.T) {
 	w := start(t)
 
 	w.run("one that matches nothing says so, and is not in force", func(w world) {
+		requestFault := func(name string, requests v1alpha1.Requests) *testbed.FaultBuilder {
+			return testbed.Fault(name).API(v1alpha1.APIFault{Action: v1alpha1.APIError, Requests: requests})
+		}
 		for _, fault := range []*testbed.FaultBuilder{
 			testbed.Fault("no-node").Nodes(v1alpha1.NodeSilence, inPool("absent")),
 			testbed.Fault("too-few").Nodes(v1alpha1.NodeSilence, inPool("default")).Count(4),
 			testbed.Fault("no-spot").Nodes(v1alpha1.NodeReclaim, inPool("default")),
 			testbed.Fault("no-pod").Pods(v1alpha1.PodCrash, fixture.App("absent")),
 			testbed.Fault("no-cloud").Cloud(v1alpha1.CloudFault{Zone: "nowhere", Error: "x"}),
-			testbed.Fault("no-resource").API(v1alpha1.APIFault{Action: v1alpha1.APIError, Requests: v1alpha1.Requests{Resources: []string{"pod"}}}),
+			requestFault("no-verb", v1alpha1.Requests{Verbs: []string{"update"}, Resources: []string{"pods/binding"}}),
+			requestFault("no-namespace", v1alpha1.Requests{Namespace: "default", Resources: []string{"nodes"}}),
+			requestFault("no-object", v1alpha1.Requests{Verbs: []string{"list"}, Selector: &metav1.LabelSelector{MatchLabels: fixture.App("web")}}),
+			requestFault("spared", v1alpha1.Requests{Resources: []string{"faults"}}),
+			requestFault("no-resource", v1alpha1.Requests{Resources: []string{"pod"}}),
 		} {
 			w.Expect(w.Inject(w.t.Context(), fault)).Error().To(MatchError(ContainSubstring(v1alpha1.ReasonNoTargets)), fault.Object().Name)
 			w.Expect(fault).To(w.BeGone())
 		}
 		brief := testbed.Fault("brief").Pods(v1alpha1.PodUnready, fixture.App("absent")).For(time.Second)
 		w.apply(brief)
-		w.stall(brief, v1alpha1.ReasonNoTargets, "it has ended, and matched nothing")
+		w.stall(brief, v1alpha1.ReasonNoTargets, "it has ended, and hit nothing")
 	})
 
 	w.run("bad input names its cause", func(w world) {

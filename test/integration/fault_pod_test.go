@@ -113,6 +113,20 @@ func TestPodAndKubeletFaults(t *testing.T) {
 		replaced(evict)
 	})
 
+	w.run("an eviction that is partly refused counts those that went", func(w world) {
+		free, kept, both := fixture.Pod("partly-free"), fixture.Pod("partly-kept"), map[string]string{"partly": "yes"}
+		free.Labels["partly"], kept.Labels["partly"] = "yes", "yes"
+		w.apply(&policyv1.PodDisruptionBudget{ObjectMeta: fixture.Meta("partly"), Spec: policyv1.PodDisruptionBudgetSpec{
+			MinAvailable: new(intstr.FromInt32(1)), Selector: &metav1.LabelSelector{MatchLabels: fixture.App(kept.Name)},
+		}})
+		w.ready(free, kept)
+		evict := testbed.Fault("partly").Pods(v1alpha1.PodEvict, both)
+		w.apply(evict)
+		w.stall(evict, v1alpha1.ReasonDrainBlocked, kept.Name)
+		w.Eventually(free).Should(w.BeGone())
+		w.Expect(evict).To(w.Match(haveHits(1), HaveField("Status.Targets", BeEquivalentTo(2))))
+	})
+
 	kubeletFault := func(w world, name string, method v1alpha1.KubeletMethod) (*corev1.Pod, *testbed.FaultBuilder) {
 		w.ready(testbed.NodePool(name).Taint("reserved", "", corev1.TaintEffectNoSchedule))
 		return podOn(name+"-0", name), testbed.Fault(name).Kubelet(v1alpha1.KubeletFault{

@@ -85,6 +85,23 @@ func TestFasterTime(t *testing.T) {
 		w.Eventually(w.getRaw).WithArguments(w.clientset(w.Config()), "/api/v1/namespaces/default/pods/talking/log").Should(Equal("late\n"))
 	})
 
+	w.run("a fault that is too short for the speed names one that works", func(w world) {
+		w.Expect(w.Inject(w.t.Context(), testbed.Fault("brief").Nodes(v1alpha1.NodeSilence, nil).For(2*time.Second))).Error().To(
+			MatchError(MatchRegexp("spec.duration .* speed 20 or less")))
+		w.Expect(w.Inject(w.t.Context(), testbed.Fault("often").Pods(v1alpha1.PodCrash, nil).Every(time.Second))).Error().To(
+			MatchError(MatchRegexp("spec.period .* speed 4 or less")))
+	})
+
+	w.run("a kubelet's failed calls are made again at speed", func(w world) {
+		w.ready(poolOf("retried", 1).Taint("reserved", "", corev1.TaintEffectNoSchedule))
+		w.inject(testbed.Fault("retried").Kubelet(v1alpha1.KubeletFault{
+			NodeSelector: &metav1.LabelSelector{MatchLabels: inPool("retried")}, Methods: []v1alpha1.KubeletMethod{v1alpha1.MethodGetResources}, Error: "busy",
+		}).Times(70))
+		// At a second each they would outlast the test's patience.
+		w.ready(podOn("retried-0", "retried"))
+		w.Expect(w.Calls()).To(testbed.HaveCalls(testbed.CallQuery{Fault: "retried"}, 70))
+	})
+
 	w.run("a time that cannot follow is warned of", func(w world) {
 		var warnings strings.Builder
 		config, app := w.Config(), fixture.Deployment("cautious", 0)

@@ -882,12 +882,16 @@ spec:
                     format: date-time
                     type: string
                   fired:
-                    description: fired says that an action which happens once has
-                      been carried out on them all.
+                    description: fired says that it has been carried out on them all.
                     type: boolean
                   number:
                     description: number counts the periods from 0.
                     format: int64
+                    type: integer
+                  struck:
+                    description: struck is the number of them on which an action that
+                      happens once has been carried out.
+                    format: int32
                     type: integer
                   victims:
                     description: victims holds the start of each one's UID.
@@ -909,6 +913,10 @@ spec:
                 maxItems: 10
                 type: array
                 x-kubernetes-list-type: atomic
+              speed:
+                description: speed is the cluster's, as of that time.
+                format: int32
+                type: integer
               targets:
                 description: targets is the number of Nodes, pods, clouds or API resources
                   that it covers, or last covered.

@@ -4,7 +4,6 @@ package apiserver
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -101,7 +100,7 @@ func (f *Filter) afflict(w http.ResponseWriter, r *http.Request, req *Request, r
 	for _, armed := range f.faultsOn(req) {
 		spec := armed.Spec.API
 		if onWatches(spec.Action) || spec.Action == v1alpha1.APILoseReply && !journal.Writes(req.Verb) ||
-			!f.selects(r.Context(), armed.Selector(), req) || !armed.Strikes() {
+			!f.selects(r, armed.Selector(), req) || !armed.Strikes() {
 			continue
 		}
 		reply.call.Fault = armed.Name
@@ -129,8 +128,8 @@ func (f *Filter) faultsOn(req *Request) []*fault.Armed {
 	return f.Faults.InForce(func(a *fault.Armed) bool { return req.matches(&a.Spec.API.Requests) })
 }
 
-// selects matches the labels that a create brings, or else those of the stored object.
-func (f *Filter) selects(ctx context.Context, selector labels.Selector, req *Request) bool {
+// selects matches the labels of the stored object, or else those that the request brings.
+func (f *Filter) selects(r *http.Request, selector labels.Selector, req *Request) bool {
 	switch {
 	case selector.Empty():
 		return true
@@ -140,7 +139,13 @@ func (f *Filter) selects(ctx context.Context, selector labels.Selector, req *Req
 		return false
 	}
 	resource := schema.GroupVersionResource{Group: req.info.APIGroup, Version: req.info.APIVersion, Resource: req.info.Resource}
-	stored, err := f.Objects.Resource(resource).Namespace(req.Namespace).Get(ctx, req.Name, metav1.GetOptions{})
+	stored, err := f.Objects.Resource(resource).Namespace(req.Namespace).Get(r.Context(), req.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) && journal.Writes(req.Verb) {
+		// An apply, or an update of some kinds, creates.
+		req.readBody(r)
+		stored, err = &metav1.PartialObjectMetadata{}, nil
+		req.decode(stored)
+	}
 	return err == nil && selector.Matches(labels.Set(stored.Labels))
 }
 

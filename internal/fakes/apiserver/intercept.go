@@ -60,7 +60,7 @@ func (f *Filter) Intercept(interceptor *Interceptor) (remove func(), err error) 
 // intercept reports whether an interceptor has answered.
 func (f *Filter) intercept(w http.ResponseWriter, r *http.Request, req *Request) bool {
 	for _, interceptor := range ptr.Deref(f.interceptors.all.Load(), nil) {
-		if !req.matches(&interceptor.Requests) || !f.selects(r.Context(), interceptor.selector, req) {
+		if !req.matches(&interceptor.Requests) || !f.selects(r, interceptor.selector, req) {
 			continue
 		}
 		req.readBody(r)

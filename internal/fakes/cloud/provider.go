@@ -32,7 +32,7 @@ type Provider struct {
 
 var (
 	_ cloudprovider.Interface = (*Provider)(nil)
-	_ cloudprovider.PVLabeler = (*Provider)(nil) //nolint:staticcheck // Deprecated, but programs still ask for it.
+	_ cloudprovider.PVLabeler = (*Provider)(nil)
 )
 
 // NewProvider returns the API of a cloud for a caller outside the operator. live must not

@@ -85,7 +85,7 @@ func (s Surroundings) errorOf(spec *v1alpha1.CloudFault) error {
 		return nil
 	}
 	if failure.causes = append(failure.causes, ErrInjected); spec.RetryAfter != nil {
-		failure.retryAfter(s.Speed.Wall(spec.RetryAfter.Or(0)))
+		return failure.retryAfter(s.Speed.Wall(spec.RetryAfter.Or(0)))
 	}
 	return failure
 }

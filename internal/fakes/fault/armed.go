@@ -14,21 +14,19 @@ import (
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/chance"
-	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 // Armed is a fault on a Board. It does not change; a change of the fault arms it anew.
 type Armed struct {
 	*v1alpha1.Fault
 	*Tally
-	pace     speed.Factor
 	selector labels.Selector
 	victims  sets.Set[string]
 }
 
 // Arm prepares a fault that is on no Board, to ask what it covers.
-func Arm(fault *v1alpha1.Fault, pace speed.Factor) (*Armed, error) {
-	armed := &Armed{Fault: fault, pace: pace}
+func Arm(fault *v1alpha1.Fault) (*Armed, error) {
+	armed := &Armed{Fault: fault}
 	var selector *metav1.LabelSelector
 	switch spec := fault.Spec; {
 	case VictimsOf(&spec) != nil:
@@ -84,7 +82,7 @@ func Fixed(spec *v1alpha1.FaultSpec) bool {
 func VictimID(object metav1.Object) string { return fmt.Sprintf("%.13s", object.GetUID()) }
 
 // Moment returns where now lies in the fault's schedule.
-func (a *Armed) Moment(now time.Time) Moment { return At(a.Fault, a.pace, now) }
+func (a *Armed) Moment(now time.Time) Moment { return At(a.Fault, now) }
 
 // InForce reports whether the fault holds at this time.
 func (a *Armed) InForce(now time.Time) bool {

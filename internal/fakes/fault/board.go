@@ -14,12 +14,10 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
-	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 // Board holds armed faults. A nil Board has none. Consulting an empty one costs two loads.
 type Board struct {
-	Speed speed.Factor
 	// Store, if set, keeps the faults' counts.
 	Store Store
 	// Load, if set, returns the stored faults. It is asked before the first answer, so
@@ -52,7 +50,7 @@ func (b *Board) load() {
 	}
 	stored, err := b.Load()
 	for _, fault := range stored {
-		if fault.Status.Phase != v1alpha1.FaultEnded {
+		if fault.Status.Phase != v1alpha1.FaultEnded && fault.Status.BeginsAt != nil {
 			// One that cannot be armed is for its reconciler to report.
 			_, _ = b.put(fault)
 		}
@@ -89,7 +87,7 @@ func (b *Board) Put(fault *v1alpha1.Fault) (*Armed, error) {
 }
 
 func (b *Board) put(fault *v1alpha1.Fault) (*Armed, error) {
-	armed, err := Arm(fault, b.Speed)
+	armed, err := Arm(fault)
 	if err != nil {
 		return nil, err
 	}

@@ -25,11 +25,11 @@ func TestASchedulesPhasesHoldUntilTheyChange(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		lasts, pace := time.Duration(1+random.IntN(600))*time.Second, speed.Factor(1+random.IntN(speed.Max))
 		fault := &v1alpha1.Fault{Spec: v1alpha1.FaultSpec{Duration: duration(lasts), Period: duration(lasts + time.Duration(1+random.IntN(600))*time.Second)}}
-		fault.Status.BeginsAt = new(metav1.NewMicroTime(began))
+		Anchor(fault, pace, began)
 		now := began.Add(-time.Hour)
 		for step := range 9 {
-			moment := At(fault, pace, now)
-			g.Expect(At(fault, pace, moment.Until.Add(-1))).To(Equal(moment), "seed %d", seed)
+			moment := At(fault, now)
+			g.Expect(At(fault, moment.Until.Add(-1))).To(Equal(moment), "seed %d", seed)
 			switch {
 			case step == 0:
 				g.Expect(moment).To(Equal(Moment{Phase: v1alpha1.FaultPending, Until: began}))
@@ -37,6 +37,11 @@ func TestASchedulesPhasesHoldUntilTheyChange(t *testing.T) {
 				g.Expect(moment).To(Equal(Moment{v1alpha1.FaultActive, int64(step / 2), now.Add(pace.Wall(lasts))}), "seed %d", seed)
 			default:
 				g.Expect(moment.Phase).To(Equal(v1alpha1.FaultResting), "seed %d", seed)
+			}
+			if midway := now.Add(moment.Until.Sub(now) / 2); step > 0 {
+				resumed := fault.DeepCopy()
+				Anchor(resumed, 1, midway)
+				g.Expect(At(resumed, midway)).To(And(HaveField("Phase", moment.Phase), HaveField("Round", moment.Round)), "seed %d, at another speed", seed)
 			}
 			now = moment.Until
 		}

@@ -1,8 +1,13 @@
 package fault
 
 import (
+	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/speed"
@@ -30,8 +35,8 @@ func Once(spec *v1alpha1.FaultSpec) bool {
 }
 
 // At works a fault's schedule out from its stored beginning, so that a restart changes nothing. Periods that were missed are not made up for.
-func At(fault *v1alpha1.Fault, pace speed.Factor, now time.Time) Moment {
-	spec, begins := &fault.Spec, fault.Status.BeginsAt
+func At(fault *v1alpha1.Fault, now time.Time) Moment {
+	spec, begins, pace := &fault.Spec, fault.Status.BeginsAt, speed.Factor(fault.Status.Speed)
 	switch {
 	case spec.Ended || fault.DeletionTimestamp != nil:
 		return Moment{Phase: v1alpha1.FaultEnded}
@@ -61,4 +66,32 @@ func At(fault *v1alpha1.Fault, pace speed.Factor, now time.Time) Moment {
 		moment.Phase = v1alpha1.FaultEnded
 	}
 	return moment
+}
+
+// Anchor gives a new fault its beginning. For one that began at another speed, it moves that so that as much simulated time has passed.
+func Anchor(fault *v1alpha1.Fault, pace speed.Factor, now time.Time) {
+	status, pace := &fault.Status, max(pace, 1)
+	passed := -fault.Spec.Delay.Or(0)
+	if status.BeginsAt != nil {
+		if status.Speed == int32(pace) {
+			return
+		}
+		passed = speed.Factor(status.Speed).Simulated(min(now.Sub(status.BeginsAt.Time), math.MaxInt64/speed.Max))
+	}
+	status.BeginsAt, status.Speed = new(metav1.NewMicroTime(now.Add(-pace.Wall(passed)).Truncate(time.Microsecond))), int32(pace)
+}
+
+// CheckSpeed returns an error if a fault would be over before it could be brought about.
+func CheckSpeed(spec *v1alpha1.FaultSpec, pace speed.Factor) error {
+	check := func(field string, length *v1alpha1.Duration, least time.Duration) error {
+		switch {
+		case length == nil || pace.Wall(length.Or(0)) >= least:
+			return nil
+		case length.Or(0) < least:
+			return fmt.Errorf("%s is %s; it must be at least %s", field, length.Or(0), least)
+		default:
+			return fmt.Errorf("%s is %s, which at speed %d is under %s of wall time; it works at speed %d or less", field, length.Or(0), pace, least, length.Or(0)/least)
+		}
+	}
+	return cmp.Or(check("spec.duration", spec.Duration, 100*time.Millisecond), check("spec.period", spec.Period, 250*time.Millisecond))
 }

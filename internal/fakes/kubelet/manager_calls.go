@@ -16,8 +16,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/journal"
 )
 
-// verdictLife is how long a call's result stands before the call counts as made again. It
-// keeps a failure in sight, and a step that has to be repeated from using a fault up.
+// verdictLife is how long a call's result stands, in simulated time, before the call counts as made again.
 const verdictLife = time.Second
 
 // errHeld is the result of a call that a fault is still holding up.
@@ -38,6 +37,8 @@ type verdict struct {
 	err         error
 	fault       *fault.Armed
 	recorded    bool
+	// shown says that the pod's status has been stored since. A step that has to be repeated must not use a fault up.
+	shown bool
 }
 
 // verdicts holds those of a Node and its pods.
@@ -52,6 +53,17 @@ func (v *verdicts) forget(key types.NamespacedName) {
 	delete(v.byObject, key)
 }
 
+// show notes that a pod's status is stored, and reports whether a call about it has failed.
+func (v *verdicts) show(key types.NamespacedName) (failed bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, known := range v.byObject[key] {
+		known.shown = known.recorded
+		failed = failed || known.err != nil && !known.fault.Gone()
+	}
+	return failed
+}
+
 func (c managerCall) concerns(armed *fault.Armed) bool {
 	spec := armed.Spec.Kubelet
 	hook := c.method == v1alpha1.MethodPreCreate || c.method == v1alpha1.MethodPreStart
@@ -63,11 +75,11 @@ func (k *Kubelet) judge(h *host, c managerCall, faults []*fault.Armed) *verdict 
 	key, name, now := types.NamespacedName{Namespace: c.about.GetNamespace(), Name: c.about.GetName()}, fmt.Sprint(c.method, c.about.GetUID(), c.run), k.Clock.Now()
 	if known := h.verdicts.byObject[key][name]; known != nil && (known.fault == nil || slices.ContainsFunc(faults, func(a *fault.Armed) bool { return a.UID == known.fault.UID })) {
 		// A call that was only slow stays made, or two slow calls would each outlast the other's verdict.
-		if now.Before(known.ends.Add(verdictLife)) || known.fault != nil && known.err == nil {
+		if now.Before(known.ends.Add(k.Speed.Wall(verdictLife))) || !known.shown || known.fault != nil && known.err == nil {
 			return known
 		}
 	}
-	next := &verdict{began: now, ends: now}
+	next := &verdict{began: now, ends: now, shown: key.Namespace == ""}
 	for _, armed := range faults {
 		if !armed.Strikes() {
 			continue
@@ -126,4 +138,9 @@ func (k *Kubelet) call(h *host, c managerCall, do func() error) (err error) {
 		k.Journal.Record(entry)
 	}
 	return err
+}
+
+// callRecheck is how soon a call that a fault has failed or held up is looked at again.
+func (k *Kubelet) callRecheck() time.Duration {
+	return max(k.Speed.Wall(verdictLife/10), 10*time.Millisecond)
 }

@@ -79,7 +79,7 @@ func (r *nodeReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.
 	}
 	for _, method := range []v1alpha1.KubeletMethod{v1alpha1.MethodStart, v1alpha1.MethodStatus} {
 		if len(r.Faults.InForce(managerCall{method: method, node: node}.concerns)) > 0 {
-			next = min(next, verdictLife/4)
+			next = min(next, r.callRecheck())
 		}
 	}
 	return ctrl.Result{RequeueAfter: next}, nil

@@ -62,7 +62,7 @@ func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	*in = lifecycle.Input{Pod: pod, Record: lifecycle.RecordOf(pod), Now: r.Clock.Now(), World: world, Speed: r.Speed, HostIPs: hostIPs, BootID: h.bootID}
 	waiting, err := r.consultBooks(ctx, h, node, trouble, declared, in)
 	if errors.Is(err, errHeld) {
-		return ctrl.Result{RequeueAfter: turnRecheck}, nil
+		return ctrl.Result{RequeueAfter: r.callRecheck()}, nil
 	}
 	if err != nil || waiting && pod.Status.StartTime == nil {
 		return ctrl.Result{RequeueAfter: turnRecheck}, err
@@ -80,8 +80,10 @@ func (r *podReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 		return ctrl.Result{}, ignoreStale(err)
 	}
 
-	switch {
-	case waiting || world.held:
+	switch failed := h.verdicts.show(req.NamespacedName); {
+	case world.held || failed && !lifecycle.Terminal(out.Status.Phase) && (in.NoSandbox != nil || world.refused):
+		return ctrl.Result{RequeueAfter: r.callRecheck()}, nil
+	case waiting:
 		return ctrl.Result{RequeueAfter: turnRecheck}, nil
 	case in.NoSandbox != nil:
 		return ctrl.Result{RequeueAfter: lifecycle.Recheck(&out.Status, in.Now)}, nil

@@ -30,9 +30,9 @@ func stuck(pod *corev1.Pod, faults []*fault.Armed) (held bool) {
 // afflict lays a pod's faults, and any order to crash, over what is declared of a run.
 func (w *world) afflict(run lifecycle.Run, conduct lifecycle.Conduct) lifecycle.Conduct {
 	pod := w.in.Pod
-	if order, ordered := pod.Annotations[v1alpha1.AnnotationCrash]; ordered {
+	if order, ordered := pod.Annotations[v1alpha1.AnnotationCrashPrefix+run.Container.Name]; ordered {
 		var crash lifecycle.Crash
-		if json.Unmarshal([]byte(order), &crash) == nil && Aims(crash.Container, run.Container, run.Role) {
+		if json.Unmarshal([]byte(order), &crash) == nil {
 			conduct.Crash = &crash
 		}
 	}

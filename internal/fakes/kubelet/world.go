@@ -31,8 +31,8 @@ type world struct {
 	declared behavior.Pod
 	faults   []*fault.Armed
 	in       lifecycle.Input
-	// held says that a fault is holding a call up.
-	held bool
+	// held says that a fault is holding a call up, and refused that a container could not be created.
+	held, refused bool
 	// err is a failure to find something out, which voids the step.
 	err error
 }
@@ -52,6 +52,7 @@ func (w *world) Launch(run lifecycle.Run, now time.Time) (*lifecycle.Command, *l
 			w.held = true
 			return nil, &lifecycle.Cause{}
 		}
+		w.refused = true
 		return nil, &lifecycle.Cause{Reason: reason, Message: err.Error()}
 	}
 	call := func(method v1alpha1.KubeletMethod, do func() error) error {

@@ -70,8 +70,6 @@ type Conduct struct {
 // Crash ends the run that is under way at a time, and no later one.
 type Crash struct {
 	At time.Time `json:"at"`
-	// Container is empty for every main container.
-	Container string `json:"container,omitempty"`
 	Exit
 }
 
