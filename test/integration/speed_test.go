@@ -85,6 +85,13 @@ func TestFasterTime(t *testing.T) {
 		w.Eventually(w.getRaw).WithArguments(w.clientset(w.Config()), "/api/v1/namespaces/default/pods/talking/log").Should(Equal("late\n"))
 	})
 
+	w.run("a node whose lease is merely late keeps its usual grace", func(w world) {
+		node := fixture.Node("late")
+		node.Spec.Unschedulable, node.Status.Conditions = true, []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
+		w.Expect(w.Client().Create(w.t.Context(), node)).To(Succeed())
+		w.Consistently(node, 3*time.Second).Should(w.BeReady())
+	})
+
 	w.run("a fault that is too short for the speed names one that works", func(w world) {
 		w.Expect(w.Inject(w.t.Context(), testbed.Fault("brief").Nodes(v1alpha1.NodeSilence, nil).For(2*time.Second))).Error().To(
 			MatchError(MatchRegexp("spec.duration .* speed 20 or less")))
