@@ -85,20 +85,22 @@ func (r *Reconciler) countTargets(ctx context.Context, fault *v1alpha1.Fault, s 
 
 func (r *Reconciler) countClouds(ctx context.Context, fault *v1alpha1.Fault) error {
 	spec := fault.Spec.Cloud
-	clouds, err := lookup.Clouds(ctx, r.Live)
-	if err != nil {
-		return err
-	}
-	var names []string
-	for _, home := range clouds {
-		if cmp.Or(spec.Name, home.Name) == home.Name && (spec.Zone == "" || slices.Contains(home.Zones, spec.Zone)) {
-			names = append(names, home.Name)
+	for _, reader := range []client.Reader{r.Client, r.Live} {
+		clouds, err := lookup.Clouds(ctx, reader)
+		if err != nil {
+			return err
+		}
+		var names []string
+		for _, home := range clouds {
+			if cmp.Or(spec.Name, home.Name) == home.Name && (spec.Zone == "" || slices.Contains(home.Zones, spec.Zone)) {
+				names = append(names, home.Name)
+			}
+		}
+		if show(fault, names); len(names) > 0 {
+			return nil
 		}
 	}
-	if show(fault, names); len(names) == 0 {
-		return outcome.Stalled(v1alpha1.ReasonNoTargets, "no FakeCloud has the name %q and the zone %q", cmp.Or(spec.Name, "*"), cmp.Or(spec.Zone, "*"))
-	}
-	return nil
+	return outcome.Stalled(v1alpha1.ReasonNoTargets, "no FakeCloud has the name %q and the zone %q", cmp.Or(spec.Name, "*"), cmp.Or(spec.Zone, "*"))
 }
 
 func (r *Reconciler) countResources(fault *v1alpha1.Fault, s *state) error {

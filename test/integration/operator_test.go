@@ -122,6 +122,14 @@ func TestInASharedClusterOnlyBacklotsOwnIsTouched(t *testing.T) {
 	w.Eventually(volume).Should(w.BeGone())
 	w.Expect(foreignClaim).To(w.Match(HaveField("Spec.StorageClassName", BeNil())))
 
+	everyNode, everyPod := testbed.Fault("nodes").Nodes(v1alpha1.NodePIDPressure, nil), testbed.Fault("pods").Pods(v1alpha1.PodCrash, nil)
+	endNodes, endPods := w.inject(everyNode), w.inject(everyPod)
+	w.Eventually(everyNode).Should(w.Match(HaveField("Status.Sample", ConsistOf("fake-0", "fake-1")), haveHits(2)))
+	w.Eventually(pod).Should(w.Match(haveRestarts(1)))
+	endNodes()
+	endPods()
+	w.Expect(w.Inject(w.t.Context(), testbed.Fault("requests").API(v1alpha1.APIFault{Action: v1alpha1.APIError}))).Error().To(MatchError(ContainSubstring("backlot proxy")))
+
 	// The lifecycle controller passes over all its nodes to delete this one.
 	w.delete(testbed.Instance("fake-0").Object())
 	w.Eventually(fixture.Node("fake-0")).Should(w.BeGone())
@@ -130,6 +138,6 @@ func TestInASharedClusterOnlyBacklotsOwnIsTouched(t *testing.T) {
 	w.Eventually(service).Should(w.BeGone())
 
 	w.Expect(foreignNode).To(w.Match(HaveField("Status.Addresses", BeEmpty()), HaveField("Annotations", Not(HaveKey(v1alpha1.AnnotationPodRange)))))
-	w.Expect(foreignPod).To(w.Match(HaveField("Status.StartTime", BeNil())))
+	w.Expect(foreignPod).To(w.Match(HaveField("Status.StartTime", BeNil()), HaveField("Annotations", BeEmpty())))
 	w.Expect(foreignService).To(w.Match(HaveField("Finalizers", HaveLen(1))))
 }

@@ -246,6 +246,6 @@ func TestTheProviderInterface(t *testing.T) {
 		w.Eventually(node).Should(w.HaveCondition("NetworkUnavailable", metav1.ConditionTrue, "NoRouteCreated"))
 		w.Eventually(destinations).Should(ConsistOf(foreign))
 		w.ready(machine.Power(v1alpha1.PowerRunning))
-		w.Expect(node).To(w.HaveCondition("NetworkUnavailable", metav1.ConditionFalse, "RouteCreated"))
+		w.Eventually(node).Should(w.HaveCondition("NetworkUnavailable", metav1.ConditionFalse, "RouteCreated"))
 	})
 }

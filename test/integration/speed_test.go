@@ -39,8 +39,8 @@ func TestFasterTime(t *testing.T) {
 		began := time.Now()
 		w.inject(testbed.Fault("moved").Nodes(v1alpha1.NodeSilence, nil).Named(lost))
 		w.Eventually(pods).Should(ContainElement(And(HaveField("Spec.NodeName", Not(Equal(lost))), havePhase(corev1.PodRunning))))
-		// That is the node's grace and the default toleration.
-		w.Expect(time.Since(began)).To(BeNumerically(">=", 345*time.Second/60))
+		// That is the default toleration. The node's grace runs from its last sign of life, which came before the fault.
+		w.Expect(time.Since(began)).To(BeNumerically(">=", 300*time.Second/60))
 		const nodeController = "system:serviceaccount:kube-system:node-controller"
 		w.Expect(calls).To(testbed.HaveCallsInOrder(
 			testbed.CallQuery{Caller: nodeController, Resource: "nodes/status", Name: lost},
