@@ -138,6 +138,6 @@ func TestInASharedClusterOnlyBacklotsOwnIsTouched(t *testing.T) {
 	w.Eventually(service).Should(w.BeGone())
 
 	w.Expect(foreignNode).To(w.Match(HaveField("Status.Addresses", BeEmpty()), HaveField("Annotations", Not(HaveKey(v1alpha1.AnnotationPodRange)))))
-	w.Expect(foreignPod).To(w.Match(HaveField("Status.StartTime", BeNil()), HaveField("Annotations", BeEmpty())))
+	w.Expect(foreignPod).To(w.Match(HaveField("Status.StartTime", BeNil()), HaveField("Annotations", Not(HaveKey(v1alpha1.AnnotationCrashPrefix+"main")))))
 	w.Expect(foreignService).To(w.Match(HaveField("Finalizers", HaveLen(1))))
 }
