@@ -27,5 +27,6 @@ var routeGlobalLogs = sync.OnceFunc(func() {
 
 // isCloudChatter includes events, which client-go logs as they are recorded; they can be read from the cluster.
 func isCloudChatter(entry zapcore.Entry) bool {
-	return cloud.IsChatter(entry) || entry.Level < zapcore.ErrorLevel && (strings.Contains(entry.Caller.Function, "k8s.io/cloud-provider/") || entry.Message == "Event occurred")
+	// A route that fails, as for a stopped machine, has an event too.
+	return cloud.IsChatter(entry) || strings.HasPrefix(entry.Message, "Could not create route") || entry.Level < zapcore.ErrorLevel && (strings.Contains(entry.Caller.Function, "k8s.io/cloud-provider/") || entry.Message == "Event occurred")
 }

@@ -2,6 +2,7 @@ package controlplane
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -13,6 +14,7 @@ import (
 	coordinationlisters "k8s.io/client-go/listers/coordination/v1"
 	corelisters "k8s.io/client-go/listers/core/v1"
 	nodeutil "k8s.io/component-helpers/node/util"
+	"k8s.io/utils/ptr"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/speed"
@@ -29,33 +31,45 @@ type steadyLeases struct {
 	nodes   corelisters.NodeLister
 	began   time.Time
 	stretch time.Duration
+	// shown holds, by Node, the last lease that the controller was given with the present time.
+	shown *sync.Map
 }
 
 func newSteadyLeases(factory informers.SharedInformerFactory, pace speed.Factor) steadyLeases {
 	return steadyLeases{
 		factory.Coordination().V1().Leases().Lister().Leases(corev1.NamespaceNodeLease), factory.Core().V1().Nodes().Lister(),
-		time.Now(), usualNodeGrace - pace.Wall(usualNodeGrace),
+		time.Now(), usualNodeGrace - pace.Wall(usualNodeGrace), &sync.Map{},
 	}
 }
 
+// Get dates each new version of a lease too. The controller keeps only one that was renewed
+// later than the last, and judges no Node while the one that it keeps is not the server's.
 func (s steadyLeases) Get(name string) (*coordinationv1.Lease, error) {
 	lease, err := s.LeaseNamespaceLister.Get(name)
+	next := ptr.Deref(lease, coordinationv1.Lease{})
+	if last, known := s.shown.Load(name); !s.renewing(name, &next) {
+		if lease == nil {
+			s.shown.Delete(name)
+			return nil, err
+		} else if known && last.(*coordinationv1.Lease).ResourceVersion == lease.ResourceVersion {
+			return last.(*coordinationv1.Lease), nil
+		}
+	}
+	next.Spec.RenewTime = new(metav1.NowMicro())
+	s.shown.Store(name, &next)
+	return &next, nil
+}
+
+func (s steadyLeases) renewing(name string, lease *coordinationv1.Lease) bool {
 	node, _ := s.nodes.Get(name)
 	if node == nil || metav1.HasAnnotation(node.ObjectMeta, v1alpha1.AnnotationSilent) || metav1.HasAnnotation(node.ObjectMeta, v1alpha1.AnnotationStoppedAt) {
-		return lease, err
+		return false
 	}
-	signs, steady := []time.Time{s.began, node.CreationTimestamp.Time}, &coordinationv1.Lease{}
+	signs := []time.Time{s.began, node.CreationTimestamp.Time, ptr.Deref(lease.Spec.RenewTime, metav1.MicroTime{}).Time}
 	if _, ready := nodeutil.GetNodeCondition(&node.Status, corev1.NodeReady); ready != nil {
 		signs = append(signs, ready.LastHeartbeatTime.Time)
 	}
-	if lease != nil && lease.Spec.RenewTime != nil {
-		signs, steady = append(signs, lease.Spec.RenewTime.Time), new(*lease)
-	}
-	if time.Since(slices.MaxFunc(signs, time.Time.Compare)) > s.stretch {
-		return lease, err
-	}
-	steady.Spec.RenewTime = new(metav1.NowMicro())
-	return steady, nil
+	return time.Since(slices.MaxFunc(signs, time.Time.Compare)) <= s.stretch
 }
 
 // These lead from an informer factory down to that view.

@@ -35,7 +35,11 @@ func TestAutoscaling(t *testing.T) {
 		return app
 	}
 	haveSize := func(size int) types.GomegaMatcher {
-		return And(w.BeReady(), w.Match(HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(size)))))
+		// One read must show both, since the autoscaler may change the size between two.
+		return w.Match(HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(size))), Satisfy(func(pool *v1alpha1.FakeNodePool) bool {
+			ready := pool.Status.ReadyAt(pool.Generation)
+			return ready != nil && ready.Status == metav1.ConditionTrue
+		}))
 	}
 	scalings := func(w world, pool string) func() ([]corev1.Event, error) {
 		return func() ([]corev1.Event, error) {
