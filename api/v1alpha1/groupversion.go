@@ -22,6 +22,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&FakeNodePool{}, &FakeNodePoolList{},
 		&Fault{}, &FaultList{},
 		&PodBehavior{}, &PodBehaviorList{},
+		&Scenario{}, &ScenarioList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

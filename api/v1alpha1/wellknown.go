@@ -6,6 +6,8 @@ const (
 	LabelPool = "backlot.test/pool"
 	// LabelCloud names the FakeCloud that a Node runs in.
 	LabelCloud = "backlot.test/cloud"
+	// LabelScenario is the UID of the Scenario that a Fault belongs to.
+	LabelScenario = "backlot.test/scenario"
 	// LabelSpot is "true" on the Node of a spot machine.
 	LabelSpot = "backlot.test/spot"
 )
@@ -55,6 +57,14 @@ const (
 	AnnotationZoneSizes = "backlot.test/zone-sizes"
 	// AnnotationChosenDefault marks the StorageClass that Backlot, and not a user, made the default.
 	AnnotationChosenDefault = "backlot.test/chosen-default"
+	// AnnotationCreatedBy marks an object that a scenario created, and may remove.
+	AnnotationCreatedBy = "backlot.test/created-by"
+	// AnnotationCommands lists the commands that `backlot run` runs beside a Scenario.
+	AnnotationCommands = "backlot.test/commands"
+	// AnnotationOrderDone is the number of the Scenario's latest order that it has carried out.
+	AnnotationOrderDone = "backlot.test/order-done"
+	// AnnotationAbort is how it ends the run: Failed or Error, a colon, and the cause.
+	AnnotationAbort = "backlot.test/abort"
 )
 
 const (

@@ -7,3 +7,4 @@ resources:
 - bases/backlot.test_fakenodepools.yaml
 - bases/backlot.test_faults.yaml
 - bases/backlot.test_podbehaviors.yaml
+- bases/backlot.test_scenarios.yaml

@@ -1,0 +1,48 @@
+// Package report renders the results of scenarios: as text, JSON, JUnit and a page.
+package report
+
+import (
+	"time"
+
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/scenario/timeline"
+)
+
+// Result is one run of one scenario. Every rendering is made from it, once its texts are redacted.
+type Result struct {
+	Name string `json:"name"`
+	// Source is the file and the line of what failed, or else of the scenario.
+	Source string `json:"source"`
+	Seed   int64  `json:"seed"`
+	// Round counts the repeats of a scenario from 1. It is 0 for one that runs once.
+	Round int `json:"round,omitempty"`
+
+	// ScenarioStatus has no steps and no times if the run never began.
+	v1alpha1.ScenarioStatus `json:",inline"`
+
+	// Again is the command that repeats the run.
+	Again    string    `json:"again,omitempty"`
+	Commands []Command `json:"commands,omitempty"`
+	// Timeline is recorded only for the page.
+	Timeline *timeline.Timeline `json:"-"`
+}
+
+// Command is a program that ran beside the scenario.
+type Command struct {
+	Name string `json:"name"`
+	// Line is how a shell would run it.
+	Line string `json:"line"`
+	// Lives has an entry for each time that it was started.
+	Lives []Life `json:"lives"`
+	// Output is the end of its standard output and error, and Cut says that there was more.
+	Output string `json:"output"`
+	Cut    bool   `json:"cut,omitempty"`
+}
+
+// Life is one process of a command.
+type Life struct {
+	Started time.Time `json:"started"`
+	Ended   time.Time `json:"ended"`
+	// End is "killed" by a step, "stopped" at the end of the run, or else how it exited by itself.
+	End string `json:"end"`
+}
