@@ -11,11 +11,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/kubernetes"
-	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -34,13 +32,17 @@ import (
 	"github.com/backlot-testbed/backlot/controllers/internal/cloudcall"
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/controllers/podbehavior"
+	"github.com/backlot-testbed/backlot/controllers/scenario"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
 	faults "github.com/backlot-testbed/backlot/internal/fakes/fault"
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
 	"github.com/backlot-testbed/backlot/internal/fakes/network"
 	"github.com/backlot-testbed/backlot/internal/fakes/ownership"
+	"github.com/backlot-testbed/backlot/internal/journal"
 	"github.com/backlot-testbed/backlot/internal/link"
+	runs "github.com/backlot-testbed/backlot/internal/scenario"
+	"github.com/backlot-testbed/backlot/internal/schema"
 )
 
 // Options says where the controllers run.
@@ -53,22 +55,18 @@ type Options struct {
 	Surroundings cloud.Surroundings
 	// SetAPIFaults, if set, hands the API server its faults.
 	SetAPIFaults func(context.Context, []*v1alpha1.Fault) error
+	// Calls and AwaitStart, if set, are those of scenario.Cluster.
+	Calls      func(context.Context, journal.Query) (journal.Page, error)
+	AwaitStart func(context.Context) error
 	// Link, if set, brings the API server's calls for logs, exec and metrics.
 	Link *link.Listener
 	// Hooks, if set, lets a test take part.
 	Hooks *kubelet.Hooks
 }
 
-// NewScheme returns a scheme of Kubernetes' kinds and Backlot's.
-func NewScheme() *runtime.Scheme {
-	scheme := runtime.NewScheme()
-	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(scheme), apiextensionsv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)))
-	return scheme
-}
-
 // NewManager returns a manager with everything registered. What the fakes start ends with ctx.
 func NewManager(ctx context.Context, config *rest.Config, managerOptions ctrl.Options, options Options) (ctrl.Manager, error) {
-	managerOptions.Scheme = NewScheme()
+	managerOptions.Scheme = schema.NewScheme()
 	managerOptions.Cache.DefaultTransform = cache.TransformStripManagedFields()
 	// One process may hold several clusters.
 	managerOptions.Controller.SkipNameValidation = new(true)
@@ -88,7 +86,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	}
 	// With these known now, all caches fill together when the manager starts.
 	for _, kind := range []client.Object{
-		&v1alpha1.FakeCloud{}, &v1alpha1.PodBehavior{}, &v1alpha1.Fault{}, &corev1.Service{},
+		&v1alpha1.FakeCloud{}, &v1alpha1.PodBehavior{}, &v1alpha1.Fault{}, &v1alpha1.Scenario{}, &corev1.Service{},
 		&storagev1.StorageClass{}, &storagev1.CSIDriver{}, &networkingv1.Ingress{}, &networkingv1.IngressClass{},
 	} {
 		if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
@@ -100,7 +98,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		return err
 	}
 	own := map[string]connection{}
-	for _, name := range []string{"podbehavior", "fakecloud", "fakeinstance", "fakenodepool", "fakebalancer", "ingress", "fault"} {
+	for _, name := range []string{"podbehavior", "fakecloud", "fakeinstance", "fakenodepool", "fakebalancer", "ingress", "fault", "scenario"} {
 		if own[name] = fakes; options.ConfigOf == nil {
 			continue
 		}
@@ -112,7 +110,11 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 			return err
 		}
 	}
-	server, err := fakes.clientset.Discovery().ServerVersion()
+	clientset, err := kubernetes.NewForConfig(inProtobuf(fakes.config))
+	if err != nil {
+		return err
+	}
+	server, err := clientset.Discovery().ServerVersion()
 	if err != nil {
 		return err
 	}
@@ -126,7 +128,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	boundary, live := ownership.Boundary{Dedicated: options.Dedicated}, mgr.GetAPIReader()
 	addresses, usage := network.New(mgr.GetCache()), &cloud.Usage{Cache: mgr.GetCache()}
 	kubelets := &kubelet.Kubelet{
-		Client: fakes.clientset, Cache: mgr.GetCache(), Live: live, Hooks: cmp.Or(options.Hooks, &kubelet.Hooks{}),
+		Client: clientset, Cache: mgr.GetCache(), Live: live, Hooks: cmp.Or(options.Hooks, &kubelet.Hooks{}),
 		Clock: clock.RealClock{}, Network: addresses, Boundary: boundary, Version: server.GitVersion,
 		Faults: board, Journal: around.Journal, Speed: around.Speed,
 	}
@@ -135,8 +137,12 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 			return err
 		}
 	}
-	clouds := &cloud.Clouds{Client: fakes.Client, Live: live, Clientset: fakes.clientset, Boundary: boundary, Surroundings: around}
+	clouds := &cloud.Clouds{Client: fakes.Client, Live: live, Clientset: clientset, Boundary: boundary, Surroundings: around}
 
+	actor, err := client.NewWithWatch(own["scenario"].config, client.Options{Scheme: mgr.GetScheme()})
+	if err != nil {
+		return err
+	}
 	return errors.Join(
 		kubelets.SetupWithManager(ctx, mgr),
 		(&disk.Driver{Reporter: fakes.Reporter, Usage: usage, Clock: kubelets.Clock, Surroundings: around}).SetupWithManager(mgr),
@@ -146,36 +152,47 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 			Reporter: own["fakeinstance"].Reporter, Live: live, Kubelet: kubelets, Usage: usage, Calls: &cloudcall.Calls{Surroundings: around, Caller: "instances"},
 		}).SetupWithManager(mgr),
 		(&fakenodepool.Reconciler{
-			Reporter: own["fakenodepool"].Reporter, Kubelet: kubelets, Evictions: own["fakenodepool"].clientset.CoreV1().RESTClient(),
+			Reporter: own["fakenodepool"].Reporter, Kubelet: kubelets, Evictions: own["fakenodepool"].core,
 		}).SetupWithManager(mgr),
 		(&fakebalancer.Reconciler{
 			Reporter: own["fakebalancer"].Reporter, Network: addresses, Usage: usage, Hosts: &clouds.Hosts, Clock: kubelets.Clock, Speed: around.Speed,
 		}).SetupWithManager(mgr),
 		(&ingress.Reconciler{Reporter: own["ingress"].Reporter}).SetupWithManager(mgr),
 		(&fault.Reconciler{
-			Reporter: own["fault"].Reporter, Live: live, Discovery: fakes.clientset.Discovery(), Evictions: own["fault"].clientset.CoreV1().RESTClient(),
+			Reporter: own["fault"].Reporter, Live: live, Discovery: clientset.Discovery(), Evictions: own["fault"].core,
 			Boundary: boundary, Board: board, Speed: around.Speed, SetAPIFaults: options.SetAPIFaults,
 		}).SetupWithManager(mgr),
+		(&scenario.Reconciler{Reporter: own["scenario"].Reporter, Cluster: &runs.Cluster{
+			Client: actor, Evictions: own["scenario"].core, Boundary: boundary, Speed: around.Speed, Calls: options.Calls, AwaitStart: options.AwaitStart,
+		}}).SetupWithManager(mgr),
 	)
 }
 
 // connection is the clients of one identity. They read from the shared cache.
 type connection struct {
 	outcome.Reporter
-	clientset kubernetes.Interface
+	config *rest.Config
+	// core is a client of the core group, for evictions.
+	core rest.Interface
 }
 
 func connect(mgr ctrl.Manager, config *rest.Config) (c connection, err error) {
-	config = unthrottled(config)
+	c.config = unthrottled(config)
 	c.Events = mgr.GetEventRecorder("backlot")
-	if c.Client, err = client.New(config, client.Options{
+	if c.Client, err = client.New(c.config, client.Options{
 		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), Cache: &client.CacheOptions{Reader: mgr.GetCache()},
 	}); err != nil {
 		return c, err
 	}
-	config.ContentType = runtime.ContentTypeProtobuf
-	c.clientset, err = kubernetes.NewForConfig(config)
+	core, err := corev1client.NewForConfig(inProtobuf(c.config))
+	c.core = core.RESTClient()
 	return c, err
+}
+
+func inProtobuf(config *rest.Config) *rest.Config {
+	config = rest.CopyConfig(config)
+	config.ContentType = runtime.ContentTypeProtobuf
+	return config
 }
 
 // unthrottled leaves the pacing to the server: one client speaks for thousands of machines.

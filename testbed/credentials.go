@@ -17,7 +17,7 @@ import (
 // The users that Config and Client act as.
 const (
 	// UserUnderTest is the user of [Testbed.Config], by which faults and the journal can tell its requests.
-	UserUnderTest = "backlot:under-test"
+	UserUnderTest = control.UserUnderTest
 	testUser      = control.UserTest
 )
 

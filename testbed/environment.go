@@ -18,7 +18,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
-	"github.com/backlot-testbed/backlot/controllers"
+	kinds "github.com/backlot-testbed/backlot/internal/schema"
 	"github.com/backlot-testbed/backlot/internal/manifest"
 )
 
@@ -47,7 +47,7 @@ func (s *settings) userEnvironment() *envtest.Environment {
 
 // schemeWith returns a new scheme, since others may be using the user's.
 func schemeWith(user *runtime.Scheme) *runtime.Scheme {
-	scheme := controllers.NewScheme()
+	scheme := kinds.NewScheme()
 	added := map[schema.GroupVersion]bool{}
 	for kind := range user.AllKnownTypes() {
 		object, err := user.New(kind)

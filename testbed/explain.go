@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
+
+	"github.com/backlot-testbed/backlot/internal/scenario"
 )
 
 const (
@@ -51,7 +53,7 @@ func (tb *Testbed) writeEvents(ctx context.Context, text *strings.Builder, title
 		fmt.Fprintln(text, "  none")
 	}
 	for _, event := range events[max(len(events)-shownEvents, 0):] {
-		fmt.Fprintf(text, "  %s %s %s: %s\n", lastSeen(event).Format(time.TimeOnly), event.Type, event.Reason, event.Message)
+		fmt.Fprintf(text, "  %s %s %s: %s\n", scenario.LastSeen(event).Format(time.TimeOnly), event.Type, event.Reason, event.Message)
 	}
 }
 
@@ -59,19 +61,8 @@ func (tb *Testbed) writeEvents(ctx context.Context, text *strings.Builder, title
 func (tb *Testbed) events(ctx context.Context, object client.Object) ([]corev1.Event, error) {
 	var events corev1.EventList
 	err := tb.client.List(ctx, &events, client.InNamespace(object.GetNamespace()), client.MatchingFields{"involvedObject.uid": string(object.GetUID())})
-	slices.SortStableFunc(events.Items, func(a, b corev1.Event) int { return lastSeen(a).Compare(lastSeen(b)) })
+	slices.SortStableFunc(events.Items, func(a, b corev1.Event) int { return scenario.LastSeen(a).Compare(scenario.LastSeen(b)) })
 	return events.Items, err
-}
-
-func lastSeen(event corev1.Event) time.Time {
-	switch {
-	case event.Series != nil:
-		return event.Series.LastObservedTime.Time
-	case !event.LastTimestamp.IsZero():
-		return event.LastTimestamp.Time
-	default:
-		return event.EventTime.Time
-	}
 }
 
 // unreadyPods returns a few of the pods that hold a workload up, since the cause is in their events.

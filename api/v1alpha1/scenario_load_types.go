@@ -10,7 +10,7 @@ const MaxGenerated = 100000
 
 // Generate creates objects from a template. Its times are simulated time. The step ends with the last creation.
 type Generate struct {
-	// template is an object. Each gets its name with a number added. In its text, {{size}}, {{runTime}},
+	// template is an object. Each gets its name with a number added, unless that has {{index}}. In its text, {{size}}, {{runTime}},
 	// {{index}}, and the names of values and of a trace's columns stand for what was drawn or read.
 	Template runtime.RawExtension `json:"template"`
 

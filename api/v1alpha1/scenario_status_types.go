@@ -41,6 +41,10 @@ type ScenarioStatus struct {
 
 	Span `json:",inline"`
 
+	// mark is the journal's as the run began, for `backlot calls --since`.
+	// +optional
+	Mark int64 `json:"mark,omitempty"`
+
 	// steps has an entry for each step, and for each one in a group.
 	// +listType=atomic
 	// +optional

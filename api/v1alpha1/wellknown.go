@@ -59,6 +59,8 @@ const (
 	AnnotationChosenDefault = "backlot.test/chosen-default"
 	// AnnotationCreatedBy marks an object that a scenario created, and may remove.
 	AnnotationCreatedBy = "backlot.test/created-by"
+	// AnnotationStep names the step of a scenario that made a Fault.
+	AnnotationStep = "backlot.test/step"
 	// AnnotationCommands lists the commands that `backlot run` runs beside a Scenario.
 	AnnotationCommands = "backlot.test/commands"
 	// AnnotationOrderDone is the number of the Scenario's latest order that it has carried out.

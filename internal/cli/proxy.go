@@ -72,8 +72,8 @@ func readAPIFaults(command *cobra.Command, files []string) (faults []*v1alpha1.F
 		fault := &v1alpha1.Fault{}
 		if document.Object.GroupVersionKind() != v1alpha1.GroupVersion.WithKind("Fault") {
 			return nil, fmt.Errorf("%s is not a Fault of %s", document, v1alpha1.GroupVersion)
-		} else if err := schema.Decode(command.Context(), document.Object, "faults", fault); err != nil {
-			return nil, fmt.Errorf("%s: %w", document, err)
+		} else if err := schema.Explain(document, schema.Decode(command.Context(), document.Object, fault)); err != nil {
+			return nil, err
 		} else if fault.Spec.API == nil {
 			return nil, fmt.Errorf("%s is not an API fault, which is all that a proxy can bring about", document)
 		} else if slices.ContainsFunc(faults, func(other *v1alpha1.Fault) bool { return other.Name == fault.Name }) {

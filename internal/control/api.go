@@ -126,6 +126,18 @@ func (c *Client) Calls(ctx context.Context, query journal.Query) (journal.Page, 
 	return page, nil
 }
 
+// CallsAfter returns Calls for a process that has a recorder, whose own calls must be in the journal first.
+func (c *Client) CallsAfter(recorder journal.Recorder) func(context.Context, journal.Query) (journal.Page, error) {
+	return func(ctx context.Context, query journal.Query) (journal.Page, error) {
+		if relay, ok := recorder.(*journal.Relay); ok {
+			if err := relay.Flush(ctx); err != nil {
+				return journal.Page{}, err
+			}
+		}
+		return c.Calls(ctx, query)
+	}
+}
+
 // Summary asks for the journal's counters.
 func (c *Client) Summary(ctx context.Context, query journal.Query) (journal.Summary, error) {
 	return post[journal.Summary](ctx, c, PathSummary, query)

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -28,6 +29,8 @@ type Applier struct {
 	Client client.Client
 	// SoleServer says that the cluster has one API server; see AwaitCRDs.
 	SoleServer bool
+	// Creating, if set, may change an object that is about to be created. kubectl's record leaves that out, so no later apply undoes it.
+	Creating func(context.Context, *unstructured.Unstructured) error
 }
 
 // Apply applies the documents, what others depend on first, and stops at the first
@@ -95,11 +98,11 @@ func (a Applier) apply(ctx context.Context, object *unstructured.Unstructured) e
 	current := &unstructured.Unstructured{}
 	current.SetGroupVersionKind(object.GroupVersionKind())
 	if object.GetName() == "" {
-		return strict.Create(ctx, object)
+		return a.create(ctx, strict, object)
 	}
 	// A create would be charged to quotas, and claim ports, before it found the object there.
 	if err := a.Client.Get(ctx, client.ObjectKeyFromObject(object), current); apierrors.IsNotFound(err) {
-		if err := strict.Create(ctx, object); !apierrors.IsAlreadyExists(err) {
+		if err := a.create(ctx, strict, object); !apierrors.IsAlreadyExists(err) {
 			return err
 		}
 		return a.apply(ctx, object)
@@ -116,6 +119,28 @@ func (a Applier) apply(ctx context.Context, object *unstructured.Unstructured) e
 		return nil
 	}
 	return strict.Patch(ctx, object, patch)
+}
+
+// create leaves the object as it was if it fails, since it may be applied to another's next.
+func (a Applier) create(ctx context.Context, api client.Client, object *unstructured.Unstructured) error {
+	created := object.DeepCopy()
+	if a.Creating != nil {
+		if err := a.Creating(ctx, created); err != nil {
+			return err
+		}
+	}
+	if err := api.Create(ctx, created); err != nil {
+		return err
+	}
+	object.Object = created.Object
+	return nil
+}
+
+// TakesStrategicPatches reports whether a kind is one of Kubernetes' own, as only those do.
+func TakesStrategicPatches(kind runtimeschema.GroupVersionKind) bool {
+	// Users add their kinds to this scheme too.
+	typed, _ := clientgoscheme.Scheme.New(kind)
+	return typed != nil && strings.HasPrefix(reflect.TypeOf(typed).Elem().PkgPath(), "k8s.io/api/")
 }
 
 // record drops what a server filled in, as in the output of `kubectl get`, and notes the rest as applied.
@@ -147,12 +172,11 @@ func threeWayPatch(current, wanted *unstructured.Unstructured) (client.Patch, er
 	if err != nil {
 		return nil, err
 	}
-	// Only Kubernetes' own kinds take strategic patches. Users add theirs to this scheme too.
-	typed, _ := clientgoscheme.Scheme.New(wanted.GroupVersionKind())
-	if typed == nil || !strings.HasPrefix(reflect.TypeOf(typed).Elem().PkgPath(), "k8s.io/api/") {
+	if !TakesStrategicPatches(wanted.GroupVersionKind()) {
 		patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(previous, wantedJSON, currentJSON)
 		return client.RawPatch(types.MergePatchType, patch), err
 	}
+	typed, _ := clientgoscheme.Scheme.New(wanted.GroupVersionKind())
 	schema, err := strategicpatch.NewPatchMetaFromStruct(typed)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -24,6 +25,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
 	"github.com/backlot-testbed/backlot/internal/link"
 	"github.com/backlot-testbed/backlot/internal/manifest"
+	"github.com/backlot-testbed/backlot/internal/schema"
 )
 
 // Credentials returns the credentials of an identity.
@@ -64,7 +66,7 @@ func Start(ctx context.Context, options Options) (*Operator, error) {
 		return nil, err
 	}
 	setupConfig.QPS = -1
-	setupClient, err := client.New(setupConfig, client.Options{Scheme: controllers.NewScheme()})
+	setupClient, err := client.New(setupConfig, client.Options{Scheme: schema.NewScheme()})
 	if err != nil {
 		return nil, err
 	}
@@ -127,6 +129,13 @@ func attach(ctx, lifetime context.Context, admin *rest.Config, placement *contro
 		return err
 	}
 	placement.Link, placement.SetAPIFaults = listener, api.SetFaults
+	placement.Calls = api.CallsAfter(placement.Surroundings.Journal)
+	placement.AwaitStart = func(ctx context.Context) error {
+		return wait.PollUntilContextCancel(ctx, 10*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+			info, err := api.Info(ctx)
+			return info.Ready, err
+		})
+	}
 	context.AfterFunc(lifetime, func() { _ = listener.Close() })
 	return api.AttachKubelet(ctx, listener.Address)
 }

@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
-	"github.com/backlot-testbed/backlot/controllers"
+	"github.com/backlot-testbed/backlot/internal/schema"
 	"github.com/backlot-testbed/backlot/test/internal/fixture"
 )
 
@@ -28,7 +28,7 @@ const quietPeriod = 5 * time.Second
 
 // cloudWork times a cloud of so many nodes and as many balancers, and counts the writes that one more node costs. Only Backlot has a cloud.
 func (d driver) cloudWork(ctx context.Context, size int) (timings []timing, err error) {
-	api, err := client.New(d.config, client.Options{Scheme: controllers.NewScheme()})
+	api, err := client.New(d.config, client.Options{Scheme: schema.NewScheme()})
 	if err != nil {
 		return nil, err
 	}
