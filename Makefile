@@ -48,11 +48,13 @@ lint: $(GOLANGCI_LINT) ## Run golangci-lint.
 vet: ## Run go vet.
 	go vet ./...
 
-generate: $(CONTROLLER_GEN) ## Write the deep copies, CRDs and RBAC.
+generate: $(CONTROLLER_GEN) ## Write the deep copies, CRDs, RBAC and JSON Schemas.
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:artifacts:config=config/crd/bases
 	$(CONTROLLER_GEN) rbac:roleName=backlot-manager 'paths={./controllers/...,./internal/fakes/...,./cmd/manager}'
+	rm -f schemas/*.json
+	go run ./schemas/generate config/crd/bases schemas
 
-GENERATED = find api config -type f | sort | xargs cksum
+GENERATED = find api config schemas -type f | sort | xargs cksum
 
 check-generated: ## Fail if generated files or go.mod are out of date.
 	@before=$$($(GENERATED)) && $(MAKE) -s generate && [ "$$before" = "$$($(GENERATED))" ] || \
@@ -69,6 +71,8 @@ dist: ## Make release archives in dist/.
 		name=backlot-$(VERSION)-$${platform%/*}-$${platform#*/}; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -ldflags '$(LDFLAGS)' -o dist/$$name/backlot ./cmd/backlot; \
 		cp -R LICENSE README.md CHANGELOG.md docs examples dist/$$name; \
+		mkdir dist/$$name/schemas; \
+		cp schemas/*.json dist/$$name/schemas; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
 	done
