@@ -2,8 +2,7 @@
 package manifest
 
 import (
-	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,31 +11,27 @@ import (
 	"slices"
 	"strings"
 
-	yamlv3 "go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/json"
 )
-
-// MaxFileSize is the largest file that is read.
-const MaxFileSize = 64 << 20
 
 // Document is one object, and where it came from.
 type Document struct {
-	Source string                     `json:"source"`
+	// Source is the path of the file, if there was one.
+	Source string `json:"source"`
+	// Line is the object's first line in that file.
+	Line   int                        `json:"line,omitempty"`
 	Object *unstructured.Unstructured `json:"object"`
+
+	part *part
+	// item is the object's path in its part, such as ".items[2]", if a List held it.
+	item string
 }
 
-// String names the object and its source, for messages.
+// String names the object and its place, for messages.
 func (d Document) String() string {
-	name := d.Object.GetName()
-	if name == "" {
-		name = d.Object.GetGenerateName()
-	}
-	return strings.TrimPrefix(fmt.Sprintf("%s: %s %q", d.Source, d.Object.GetKind(), name), ": ")
+	name := cmp.Or(d.Object.GetName(), d.Object.GetGenerateName())
+	return strings.TrimPrefix(fmt.Sprintf("%s: %s %q", d.Place(""), d.Object.GetKind(), name), ": ")
 }
 
 // ReadPath reads a file, a pipe, or the .yaml, .yml and .json files directly in a directory.
@@ -79,117 +74,116 @@ func readFile(path string) ([]Document, error) {
 	return Read(path, file)
 }
 
-// Text returns the content of a file in UTF-8, without a byte order mark.
-func Text(name string, in io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), MaxFileSize+1))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if len(text) > MaxFileSize {
-		return nil, fmt.Errorf("%s is larger than %d MiB; split it", name, MaxFileSize>>20)
-	}
-	return text, nil
-}
-
 // Read reads a stream of YAML or JSON documents. It unpacks Lists and passes over empty documents.
 func Read(name string, in io.Reader) ([]Document, error) {
 	text, err := Text(name, in)
 	if err != nil {
 		return nil, err
 	}
-	// To YAML a lone carriage return ends a line too, which Kubernetes' decoder does not know.
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
-	if err := checkYAML(text); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	if err := checkEntries(text); err != nil {
+		return nil, inFile(name, err)
 	}
-	var documents []Document
-	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), 4096)
-	for number := 1; ; number++ {
-		var raw runtime.RawExtension
-		var value any
-		err := decoder.Decode(&raw)
-		if errors.Is(err, io.EOF) {
-			return documents, nil
-		}
-		if err == nil && len(raw.Raw) > 0 {
-			duplicates, invalid := json.UnmarshalStrict(raw.Raw, &value, json.DisallowDuplicateFields)
-			err = errors.Join(append(duplicates, invalid)...)
-		}
-		if err == nil {
-			documents, err = appendObjects(documents, name, value)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s, document %d: %w", name, number, err)
+	parts, err := split(text)
+	if err != nil {
+		return nil, inFile(name, err)
+	}
+	r := reader{source: name}
+	for _, part := range parts {
+		if err := r.readPart(part); err != nil {
+			return nil, inFile(name, err)
 		}
 	}
+	return r.documents, nil
 }
 
-// checkYAML catches what Kubernetes' decoder passes over in silence, such as a key
-// given twice, which is how a forgotten "---" shows. Its line numbers are the file's.
-func checkYAML(text []byte) error {
-	if yaml.IsJSONBuffer(text) {
-		return nil
-	}
-	for decoder := yamlv3.NewDecoder(bytes.NewReader(text)); ; {
-		var document any
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
+// reader gathers the objects of one file.
+type reader struct {
+	source    string
+	documents []Document
+	aliased   extent
 }
 
-func appendObjects(documents []Document, source string, value any) ([]Document, error) {
+func (r *reader) readPart(p *part) error {
+	root, err := p.parse()
+	if root == nil {
+		return err
+	}
+	walk := measurer{aliased: &r.aliased, anchors: map[*yaml.Node]extent{}}
+	if _, err := walk.measure(root, 0); err != nil {
+		return err
+	}
+	value, err := toValue(root)
+	if err != nil {
+		return err
+	}
+	return r.add(Document{Source: r.source, part: p}, root, value)
+}
+
+// add takes the value of a node as the document's object or, of a List, each of its items.
+func (r *reader) add(document Document, node *yaml.Node, value any) error {
 	if value == nil {
-		return documents, nil
+		return nil
 	}
 	fields, ok := value.(map[string]any)
 	if !ok {
-		return nil, errors.New("it is not an object with an apiVersion and a kind")
+		return errorAt(node.Line, "this is not an object with an apiVersion and a kind")
 	}
-	object := &unstructured.Unstructured{Object: fields}
-	if items, ok := fields["items"].([]any); strings.HasSuffix(object.GetKind(), "List") && (ok || object.GetKind() == "List") {
-		if given, present := fields["items"]; !present || !ok && given != nil {
-			return nil, errors.New("a List needs a list of items")
-		}
-		var err error
-		for i, item := range items {
-			// The items of a PodList or the like need not repeat their type.
-			if item, ok := item.(map[string]any); ok && item["kind"] == nil && object.GetKind() != "List" {
-				item["apiVersion"], item["kind"] = object.GetAPIVersion(), strings.TrimSuffix(object.GetKind(), "List")
-			}
-			if documents, err = appendObjects(documents, source, item); err != nil {
-				return nil, fmt.Errorf("item %d: %w", i+1, err)
-			}
-		}
-		return documents, nil
+	document.Line, document.Object = node.Line, &unstructured.Unstructured{Object: fields}
+	kind := document.Object.GetKind()
+	if _, hasItems := fields["items"].([]any); kind == "List" || hasItems && strings.HasSuffix(kind, "List") {
+		return r.addItems(document, node)
 	}
-	if err := checkObject(object); err != nil {
-		return nil, err
+	if err := checkObject(document.Object, node); err != nil {
+		return err
 	}
-	return append(documents, Document{Source: source, Object: object}), nil
+	if len(r.documents) == MaxObjects {
+		return tooManyObjects(node.Line)
+	}
+	r.documents = append(r.documents, document)
+	return nil
 }
 
-func checkObject(object *unstructured.Unstructured) error {
+func (r *reader) addItems(list Document, node *yaml.Node) error {
+	given, present := list.Object.Object["items"]
+	items, ok := given.([]any)
+	if !present || !ok && given != nil {
+		return errorAt(node.Line, "a List needs a list of items")
+	}
+	nodes := resolve(locate(node, "items").node).Content
+	itemKind := strings.TrimSuffix(list.Object.GetKind(), "List")
+	for i, item := range items {
+		// The items of a PodList or the like need not repeat their type.
+		if item, ok := item.(map[string]any); ok && item["kind"] == nil && itemKind != "" {
+			item["apiVersion"], item["kind"] = list.Object.GetAPIVersion(), itemKind
+		}
+		document := list
+		document.item = fmt.Sprintf("%s.items[%d]", list.item, i)
+		if err := r.add(document, nodes[i], item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkObject(object *unstructured.Unstructured, node *yaml.Node) error {
 	// The accessors take a value of the wrong type for no value, which would lose it.
 	for _, field := range []string{"name", "namespace"} {
 		if value, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", field); value != nil {
 			if _, ok := value.(string); !ok {
-				return fmt.Errorf("metadata.%s is read as %v, which is not text; put it in quotes", field, value)
+				return errorAt(locate(node, "metadata."+field).line, "metadata.%s is read as %v, which is not text; put it in quotes", field, value)
 			}
 		}
 	}
 	if _, _, err := unstructured.NestedNullCoercingStringMap(object.Object, "metadata", "annotations"); err != nil {
-		return fmt.Errorf("annotations must be text; put the value in quotes: %w", err)
+		return errorAt(locate(node, "metadata.annotations").line, "annotations must be text; put the value in quotes: %v", err)
 	}
 	switch {
 	case object.GetAPIVersion() == "":
-		return errors.New("apiVersion is missing")
+		return errorAt(node.Line, "apiVersion is missing")
 	case object.GetKind() == "":
-		return errors.New("kind is missing")
+		return errorAt(node.Line, "kind is missing")
 	case object.GetName() == "" && object.GetGenerateName() == "":
-		return fmt.Errorf("the %s has no metadata.name", object.GetKind())
+		return errorAt(node.Line, "the %s has no metadata.name", object.GetKind())
 	}
 	return nil
 }
