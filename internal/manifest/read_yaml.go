@@ -72,7 +72,7 @@ func yamlError(err error, text []byte, firstLine int) error {
 	if strings.Contains(problem, depthProblem) {
 		return tooDeep(line)
 	}
-	return errorAt(line, "%s%s", problem, spaceHint(text, firstLine, line))
+	return errorAt(line, "%s%s", problem, hint(text, firstLine, line))
 }
 
 func splitProblem(err error) (line int, problem string) {
@@ -86,12 +86,18 @@ type unread struct{}
 
 func (unread) UnmarshalYAML(func(any) error) error { return nil }
 
-// spaceHint names what may be the unseen cause of a syntax error, on its line or next to it.
-func spaceHint(text []byte, firstLine, errorLine int) string {
+// hint names what may be the cause of a syntax error, on its line or near it.
+func hint(text []byte, firstLine, errorLine int) string {
 	number := firstLine
 	for line := range bytes.Lines(text) {
-		if number >= errorLine-1 && oddIndentation.Match(line) {
+		switch {
+		case number < errorLine-2:
+		case oddIndentation.Match(line):
 			return fmt.Sprintf("; line %d has a tab or a no-break space where plain spaces belong", number)
+		case bytes.HasPrefix(bytes.TrimSpace(line), []byte("//")):
+			return fmt.Sprintf("; line %d begins with //, but a comment begins with #", number)
+		case bytes.HasPrefix(line, []byte("```")):
+			return fmt.Sprintf("; line %d is Markdown's, so remove it", number)
 		}
 		if number++; number > errorLine+1 {
 			break
