@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -19,14 +18,14 @@ func (tb *Testbed) startChild(ctx context.Context, changes control.Changes) erro
 	if err != nil {
 		return err
 	}
-	dir := tb.scratch.cluster()
-	child, err := control.StartChild(ctx, binary, control.Request{Dir: string(dir), Scratch: tb.scratch.dir, Changes: changes}, func(string) {})
+	dir := tb.scratch.Cluster()
+	child, err := control.StartChild(ctx, binary, control.Request{Dir: string(dir), Scratch: tb.scratch.Path(""), Bare: true, Changes: changes}, func(string) {})
 	if err != nil {
 		return err
 	}
 	tb.onStop(func() error {
 		if err := child.Stop(); err != nil {
-			return fmt.Errorf("the control plane ended with %w\n%s", err, tb.scratch.lastErrors())
+			return fmt.Errorf("the control plane ended with %w\n%s", err, tb.lastErrors())
 		}
 		return nil
 	})
@@ -57,7 +56,7 @@ func (tb *Testbed) startStock() error {
 	if err != nil {
 		return err
 	}
-	tb.credentials, tb.kubeconfig = impersonating(admin), tb.scratch.path("kubeconfig")
+	tb.credentials, tb.kubeconfig = impersonating(admin), tb.scratch.Path("kubeconfig")
 	return os.WriteFile(tb.kubeconfig, stock.KubeConfig, 0o600)
 }
 
@@ -79,15 +78,11 @@ func (tb *Testbed) connect(ctx context.Context, cluster string) error {
 		return err
 	}
 	admin.QPS = -1
-	api, err := control.NewClient(admin)
-	if err != nil {
-		return err
-	}
-	switch info, err := api.Info(ctx); {
-	case apierrors.IsNotFound(err) || apierrors.IsForbidden(err):
-		tb.credentials = asCaller(admin)
+	switch api, info, err := control.Dial(ctx, admin); {
 	case err != nil:
 		return fmt.Errorf("reaching the cluster of %s: %w", tb.kubeconfig, err)
+	case api == nil:
+		tb.credentials = asCaller(admin)
 	default:
 		tb.credentials, tb.control, tb.surroundings.Speed = api.ConfigFor, api, info.Speed
 	}

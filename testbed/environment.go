@@ -18,8 +18,8 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
-	kinds "github.com/backlot-testbed/backlot/internal/schema"
 	"github.com/backlot-testbed/backlot/internal/manifest"
+	kinds "github.com/backlot-testbed/backlot/internal/schema"
 )
 
 // ManagerOptions returns options for the manager under test: the user's scheme, a
@@ -79,7 +79,7 @@ func (tb *Testbed) installEnvironment(ctx context.Context, admin *rest.Config) e
 	}
 
 	// In the scratch directory, the certificates go even if the test is killed.
-	certs := tb.scratch.path("webhook-certs")
+	certs := tb.scratch.Path("webhook-certs")
 	if err := os.Rename(hooks.LocalServingCertDir, certs); err != nil {
 		return err
 	}

@@ -107,7 +107,7 @@ func (tb *Testbed) ServePodResources(ctx context.Context, node string) (string, 
 	tb.mu.Lock()
 	defer tb.mu.Unlock()
 	// The name is short, since a socket's path has about a hundred bytes.
-	socket := tb.scratch.path(fmt.Sprint(len(tb.undo), ".sock"))
+	socket := tb.scratch.Path(fmt.Sprint(len(tb.undo), ".sock"))
 	listener, err := net.Listen("unix", socket)
 	if err != nil {
 		return "", err

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-logr/logr"
 	"github.com/go-logr/zapr"
 	"go.uber.org/zap/zapcore"
 	"k8s.io/klog/v2"
@@ -29,4 +30,19 @@ var routeGlobalLogs = sync.OnceFunc(func() {
 func isCloudChatter(entry zapcore.Entry) bool {
 	// A route that fails, as for a stopped machine, has an event too.
 	return cloud.IsChatter(entry) || strings.HasPrefix(entry.Message, "Could not create route") || entry.Level < zapcore.ErrorLevel && (strings.Contains(entry.Caller.Function, "k8s.io/cloud-provider/") || entry.Message == "Event occurred")
+}
+
+const controllersLog = "controllers.log"
+
+// logger returns the logger of the controllers that run in the test's process.
+func (tb *Testbed) logger() (logr.Logger, func() error, error) {
+	file, err := os.Create(tb.scratch.Path(controllersLog))
+	if err != nil {
+		return logr.Logger{}, nil, err
+	}
+	return zapr.NewLogger(logging.New(file)), file.Close, nil
+}
+
+func (tb *Testbed) lastErrors() string {
+	return logging.LastErrors(tb.scratch.Cluster().Log(), 5) + logging.LastErrors(tb.scratch.Path(controllersLog), 5)
 }

@@ -18,16 +18,19 @@ import (
 	"github.com/backlot-testbed/backlot/internal/fakes/kubelet"
 	"github.com/backlot-testbed/backlot/internal/journal"
 	"github.com/backlot-testbed/backlot/internal/operator"
+	"github.com/backlot-testbed/backlot/internal/scratch"
 )
 
 // Testbed is a running cluster. Its methods are safe for concurrent use.
 type Testbed struct {
+	// t is nil after New.
+	t           testing.TB
 	credentials operator.Credentials
 	config      *rest.Config
 	client      client.WithWatch
 	scheme      *runtime.Scheme
 	environment *envtest.Environment
-	scratch     *scratch
+	scratch     *scratch.Dir
 	kubeconfig  string
 	// ownServer is false after Attach.
 	ownServer bool
@@ -54,9 +57,10 @@ func Start(t testing.TB, options ...Option) *Testbed {
 	if err != nil {
 		t.Fatalf("Starting the testbed: %v", err)
 	}
+	tb.t = t
 	t.Cleanup(func() {
 		if t.Failed() {
-			if logged := tb.scratch.lastErrors(); logged != "" {
+			if logged := tb.lastErrors(); logged != "" {
 				t.Logf("The cluster's latest errors:\n%s", logged)
 			}
 		}
@@ -91,10 +95,10 @@ func (tb *Testbed) start(ctx context.Context, s *settings) (err error) {
 		return err
 	}
 	routeGlobalLogs()
-	if tb.scratch, err = newScratch(); err != nil {
+	if tb.scratch, err = scratch.New(); err != nil {
 		return err
 	}
-	tb.onStop(tb.scratch.remove)
+	tb.onStop(tb.scratch.Remove)
 	tb.environment = s.userEnvironment()
 	tb.scheme = schemeWith(tb.environment.Scheme)
 	tb.ownServer = s.existing == nil
@@ -130,7 +134,7 @@ func (tb *Testbed) start(ctx context.Context, s *settings) (err error) {
 }
 
 func (tb *Testbed) startOperator(ctx context.Context, s *settings) error {
-	log, closeLog, err := tb.scratch.logger()
+	log, closeLog, err := tb.logger()
 	if err != nil {
 		return err
 	}

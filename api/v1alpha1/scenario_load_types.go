@@ -5,8 +5,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// MaxGenerated is the most objects that one step generates.
-const MaxGenerated = 100000
+// The most objects that one step generates, and the most bytes of its trace.
+const (
+	MaxGenerated = 100000
+	MaxTrace     = 1 << 20
+)
 
 // Generate creates objects from a template. Its times are simulated time. The step ends with the last creation.
 type Generate struct {

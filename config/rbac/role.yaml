@@ -128,6 +128,7 @@ rules:
   - fakeclouds
   - fakenodepools
   - faults
+  - scenarios
   verbs:
   - get
   - list
@@ -159,6 +160,12 @@ rules:
   - get
   - list
   - watch
+- apiGroups:
+  - backlot.test
+  resources:
+  - scenarios/status
+  verbs:
+  - patch
 - apiGroups:
   - certificates.k8s.io
   resources:

@@ -42,7 +42,8 @@ type pipe struct {
 
 func (p *pipe) serve(ctx context.Context, in io.Reader) (err error) {
 	var request control.Request
-	if err := json.NewDecoder(in).Decode(&request); err != nil {
+	input := json.NewDecoder(in)
+	if err := input.Decode(&request); err != nil {
 		return err
 	}
 	if err := control.CheckProtocol(request.Protocol); err != nil {
@@ -50,14 +51,17 @@ func (p *pipe) serve(ctx context.Context, in io.Reader) (err error) {
 	}
 	ctx, stop := untilSignalled(ctx)
 	defer stop()
+	var kept atomic.Bool
 	go func() {
-		_, _ = io.Copy(io.Discard, in)
-		if request.Scratch != "" || !p.ready.Load() {
+		// All that can follow is control.Child.Keep.
+		var keep bool
+		_ = input.Decode(&keep)
+		if kept.Store(keep); request.Scratch != "" && !keep || !p.ready.Load() {
 			stop()
 		}
 	}()
 	err = cluster.Run(ctx, request, p)
-	if request.Scratch != "" && ctx.Err() != nil {
+	if request.Scratch != "" && !kept.Load() && ctx.Err() != nil {
 		return errors.Join(err, os.RemoveAll(request.Scratch))
 	}
 	return err

@@ -15,20 +15,13 @@ import (
 
 	"github.com/backlot-testbed/backlot/internal/cluster"
 	"github.com/backlot-testbed/backlot/internal/control"
-	"github.com/backlot-testbed/backlot/internal/controlplane"
 	"github.com/backlot-testbed/backlot/internal/folder"
-	"github.com/backlot-testbed/backlot/internal/speed"
 )
 
 type upFlags struct {
-	files           []string
-	detach, empty   bool
-	controllers     []string
-	scheduler       bool
-	schedulerConfig string
-	featureGates    []string
-	runtimeConfig   []string
-	speed           int
+	files  []string
+	detach bool
+	clusterFlags
 }
 
 func newUp() *cobra.Command {
@@ -50,17 +43,8 @@ components and the speed; give one again to change it.`,
 	flags := command.Flags()
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "a file, pipe or directory of objects to apply, or - for standard input; may be repeated")
 	flags.BoolVarP(&f.detach, "detach", "d", false, "return once the cluster is ready, and leave it running")
-	flags.BoolVar(&f.empty, "empty", false, "add no default cloud and nodes to a new cluster")
-	flags.StringSliceVar(&f.controllers, "controllers", nil, "Kubernetes' controllers to run: '*' for the usual ones, 'name' to add one, '-name' to leave one out")
-	flags.BoolVar(&f.scheduler, "scheduler", true, "run Kubernetes' scheduler")
-	flags.StringVar(&f.schedulerConfig, "scheduler-config", "", "a KubeSchedulerConfiguration file")
-	flags.StringSliceVar(&f.featureGates, "feature-gates", nil, "Kubernetes' feature gates, as Name=true or Name=false")
-	flags.StringSliceVar(&f.runtimeConfig, "runtime-config", nil, "APIs to switch on or off, as group/version=true or group/version=false")
-	flags.IntVar(&f.speed, "speed", 1, fmt.Sprint("how many times faster than the clock simulated time runs, up to ", speed.Max))
+	f.addTo(command)
 	cobra.CheckErr(command.MarkFlagFilename("filename", "yaml", "yml", "json"))
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("controllers", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		return controlplane.KnownControllers(), cobra.ShellCompDirectiveNoFileComp
-	}))
 	return command
 }
 
@@ -97,28 +81,7 @@ func (f *upFlags) request(command *cobra.Command) (control.Request, error) {
 	if request.Documents, err = readFiles(command, f.files); err != nil {
 		return request, err
 	}
-	given, changes := command.Flags().Changed, &request.Changes
-	if given("controllers") {
-		changes.Controllers = &f.controllers
-	}
-	if given("scheduler") {
-		changes.NoScheduler = new(!f.scheduler)
-	}
-	if given("feature-gates") {
-		changes.FeatureGates = new(strings.Join(f.featureGates, ","))
-	}
-	if given("runtime-config") {
-		changes.RuntimeConfig = new(strings.Join(f.runtimeConfig, ","))
-	}
-	if given("speed") {
-		changes.Speed = new(speed.Factor(f.speed))
-		if err := changes.Speed.Check(); err != nil {
-			return request, err
-		}
-	}
-	if given("scheduler-config") {
-		err = changes.ReadSchedulerConfig(f.schedulerConfig)
-	}
+	request.Changes, err = f.changes(command)
 	return request, err
 }
 
@@ -152,7 +115,7 @@ func (t *terminal) Ready() {
 	fmt.Fprintf(t.result, "export KUBECONFIG=%s\n", shellQuote(t.dir.Kubeconfig()))
 }
 
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+var plainWord = regexp.MustCompile(`^[\w./-][\w./=:,-]*$`)
 
 func shellQuote(word string) string {
 	if plainWord.MatchString(word) {

@@ -72,7 +72,7 @@ func Run(ctx context.Context, request control.Request, observer Observer) (err e
 
 	var controllers *operator.Operator
 	var controllersDone <-chan struct{}
-	if !throwaway {
+	if !request.Bare {
 		credentials := func(_ context.Context, identity control.Identity) (*rest.Config, error) {
 			return plane.ConfigFor(identity), nil
 		}
@@ -83,14 +83,16 @@ func Run(ctx context.Context, request control.Request, observer Observer) (err e
 			return err
 		}
 		controllersDone = controllers.Done()
-		defer func() { err = errors.Join(err, controllers.Stop()) }()
+		if !throwaway {
+			defer func() { err = errors.Join(err, controllers.Stop()) }()
+		}
 	}
 	if err := errors.Join(plane.AwaitComponents(ctx), plane.WriteKubeconfig()); err != nil {
 		return err
 	}
 	// Settings are kept only once they are known to work.
 	dir.Record.Settings = settings
-	if !throwaway {
+	if !request.Bare {
 		if err := populate(ctx, dir, controllers, request, observer); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
@@ -71,6 +72,21 @@ func NewClient(admin *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	return &Client{admin: admin, rest: client.RESTClient(), discovery: client}, nil
+}
+
+// Dial returns a client of a cluster and what that says of itself, or nil if it is not Backlot's own.
+func Dial(ctx context.Context, admin *rest.Config) (*Client, Info, error) {
+	c, err := NewClient(admin)
+	if err != nil {
+		return nil, Info{}, err
+	}
+	info, err := c.Info(ctx)
+	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		return nil, info, nil
+	} else if err != nil {
+		return nil, info, err
+	}
+	return c, info, nil
 }
 
 // Discovery lists the cluster's resources.

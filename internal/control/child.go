@@ -30,9 +30,11 @@ type Request struct {
 	// Empty leaves the default cloud and nodes out of a new cluster.
 	Empty bool `json:"empty,omitempty"`
 
-	// Scratch makes it a test's cluster: a bare control plane that ends when its
-	// standard input does, and then removes this directory, which holds Dir.
+	// Scratch makes it a throwaway cluster, which ends when its standard
+	// input does, and then removes this directory, which holds Dir.
 	Scratch string `json:"scratch,omitempty"`
+	// Bare leaves out Backlot's controllers, which a Go test runs itself.
+	Bare bool `json:"bare,omitempty"`
 }
 
 // Event is one line of the answer. Ready or Error is the last.
@@ -49,7 +51,7 @@ const stopTimeout = 10 * time.Second
 type Child struct {
 	command *exec.Cmd
 	// lifeline is the child's standard input. The kernel closes it however the parent ends.
-	lifeline io.Closer
+	lifeline io.WriteCloser
 }
 
 // StartChild starts a cluster in a process of its own, and returns when it is ready.
@@ -97,7 +99,12 @@ func StartChild(ctx context.Context, binary string, request Request, progress fu
 	}
 }
 
-// Stop ends a test's cluster, or any that is not yet ready, and waits for its process.
+// Keep frees a throwaway cluster from this process. It then runs, and has its folder, until `backlot down`.
+func (c *Child) Keep() error {
+	return errors.Join(json.NewEncoder(c.lifeline).Encode(true), c.lifeline.Close())
+}
+
+// Stop ends a throwaway cluster, or any that is not yet ready, and waits for its process.
 func (c *Child) Stop() error {
 	_ = c.lifeline.Close()
 	defer time.AfterFunc(stopTimeout, func() { _ = c.command.Process.Kill() }).Stop()

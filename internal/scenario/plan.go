@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"reflect"
 	"slices"
 	"strconv"
@@ -139,6 +140,17 @@ func (s *step) objects() (objects []*unstructured.Unstructured) {
 		objects = append(objects, object)
 	}
 	return objects
+}
+
+// Steps yields each step, those in groups too, with its path.
+func Steps(spec *v1alpha1.ScenarioSpec) iter.Seq2[*field.Path, v1alpha1.Step] {
+	return func(yield func(*field.Path, v1alpha1.Step) bool) {
+		for _, s := range newPlan(spec).steps {
+			if !yield(s.path, s.Step) {
+				return
+			}
+		}
+	}
 }
 
 // Objects returns the objects that a scenario applies, and the templates of those that it generates.

@@ -1007,7 +1007,7 @@ spec:
                           type: object
                         template:
                           description: |-
-                            template is an object. Each gets its name with a number added. In its text, {{size}}, {{runTime}},
+                            template is an object. Each gets its name with a number added, unless that has {{index}}. In its text, {{size}}, {{runTime}},
                             {{index}}, and the names of values and of a trace's columns stand for what was drawn or read.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
@@ -1990,7 +1990,7 @@ spec:
                                     type: object
                                   template:
                                     description: |-
-                                      template is an object. Each gets its name with a number added. In its text, {{size}}, {{runTime}},
+                                      template is an object. Each gets its name with a number added, unless that has {{index}}. In its text, {{size}}, {{runTime}},
                                       {{index}}, and the names of values and of a trace's columns stand for what was drawn or read.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
@@ -2674,6 +2674,11 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              mark:
+                description: mark is the journal's as the run began, for `backlot
+                  calls --since`.
+                format: int64
+                type: integer
               observedGeneration:
                 description: observedGeneration is the generation of the spec that
                   this status describes.

@@ -2,9 +2,14 @@
 package report
 
 import (
+	"fmt"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/manifest"
 	"github.com/backlot-testbed/backlot/internal/scenario/timeline"
 )
 
@@ -20,11 +25,44 @@ type Result struct {
 	// ScenarioStatus has no steps and no times if the run never began.
 	v1alpha1.ScenarioStatus `json:",inline"`
 
+	// Notes are what else the user should know, such as where a kept cluster is.
+	Notes []string `json:"notes,omitempty"`
 	// Again is the command that repeats the run.
 	Again    string    `json:"again,omitempty"`
 	Commands []Command `json:"commands,omitempty"`
 	// Timeline is recorded only for the page.
 	Timeline *timeline.Timeline `json:"-"`
+}
+
+// Overrule replaces the verdict with one that the cluster could not know of.
+func (r *Result) Overrule(phase v1alpha1.ScenarioPhase, message string) {
+	r.Phase, r.Failure, r.Conditions = phase, &v1alpha1.Failure{Message: message, At: metav1.NowMicro()}, nil
+	for i := range r.Steps {
+		if step := &r.Steps[i]; step.Phase == v1alpha1.ScenarioRunning {
+			r.Failure.Step, step.Phase, step.FinishedAt = step.Name, v1alpha1.ScenarioSkipped, &r.Failure.At
+		}
+	}
+}
+
+// Locate sets Source, from the scenario's document.
+func (r *Result) Locate(document manifest.Document) {
+	r.Source = document.Place(ptr.Deref(r.Failure, v1alpha1.Failure{}).Field)
+}
+
+// Title tells the result from the others of its file.
+func (r *Result) Title() string {
+	if r.Round == 0 {
+		return r.Name
+	}
+	return fmt.Sprintf("%s #%d", r.Name, r.Round)
+}
+
+// Took is the wall time from the first step to the verdict.
+func (r *Result) Took() time.Duration {
+	if r.StartedAt == nil || r.FinishedAt == nil {
+		return 0
+	}
+	return r.FinishedAt.Sub(r.StartedAt.Time)
 }
 
 // Command is a program that ran beside the scenario.
