@@ -67,7 +67,7 @@ func (r *Recorder) Scenario(s *v1alpha1.Scenario) {
 	}
 }
 
-// Stop ends the recording and takes the last calls, even if Record's context has ended. The Recorder is then used up.
+// Stop ends the recording and takes the last calls, even if Record's context has ended.
 func (r *Recorder) Stop() *Timeline {
 	r.cancel()
 	r.running.Wait()
@@ -76,7 +76,9 @@ func (r *Recorder) Stop() *Timeline {
 		defer cancel()
 		r.readCalls(ctx)
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	timeline := r.timeline
-	timeline.To = time.Now()
+	timeline.To, timeline.Steps = time.Now(), timeline.Steps.Clone()
 	return &timeline
 }
