@@ -14,11 +14,14 @@ import (
 const (
 	// watchLag is how much later than the runner the recorder may have seen what decided the verdict.
 	watchLag = 50 * time.Millisecond
+	maxTicks = 8
+)
+
+const (
 	// minBarWidth keeps the briefest of things visible.
 	minBarWidth percent = 0.3
 	// letterWidth is about what a letter of a label takes.
 	letterWidth percent = 0.95
-	maxTicks            = 8
 )
 
 // percent is a place or a length on the axis.
