@@ -83,7 +83,7 @@ func runKubectl(call kubectlCall) error {
 			if stopped := dir.CheckRunning(); stopped != nil {
 				config.Dial = func(context.Context, string, string) (net.Conn, error) {
 					// kubectl would bury the cause under its retries.
-					os.Exit(report(stopped))
+					os.Exit(exit(stopped))
 					return nil, stopped
 				}
 			}

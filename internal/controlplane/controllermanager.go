@@ -30,6 +30,9 @@ func (cp *ControlPlane) controllerManagerConfig() (*controllerconfig.CompletedCo
 	if err != nil {
 		return nil, err
 	}
+	known, off, aliases := app.KnownControllers(), app.ControllersDisabledByDefault(), app.ControllerAliases()
+	// Some options, such as the rates at which Nodes are evicted, get their defaults only from their flags.
+	o.Flags(known, off, aliases)
 	if chosen := cp.options.Settings.Controllers; len(chosen) > 0 {
 		o.Generic.Controllers = chosen
 	}
@@ -41,7 +44,6 @@ func (cp *ControlPlane) controllerManagerConfig() (*controllerconfig.CompletedCo
 	// The controllers would create this directory, watch it and run what is in it. This one cannot exist.
 	o.PersistentVolumeBinderController.VolumeConfiguration.FlexVolumePluginDir = "/dev/fd/none"
 
-	known, off, aliases := app.KnownControllers(), app.ControllersDisabledByDefault(), app.ControllerAliases()
 	if err := errors.Join(o.Generic.Validate(known, off, aliases)...); err != nil {
 		return nil, fmt.Errorf("controllers: %w", err)
 	}

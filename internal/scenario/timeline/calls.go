@@ -14,7 +14,6 @@ const (
 	MaxCalls = 5000
 	// The journal is a ring, so it is read as the run goes on.
 	callsInterval = 500 * time.Millisecond
-	userScenario  = "backlot:scenario"
 )
 
 // readCalls takes the calls since the last reading. One that fails is made up for by the next.
@@ -29,7 +28,7 @@ func (r *Recorder) readCalls(ctx context.Context) {
 	}
 	r.mark, kept.Lost, kept.Error = page.Mark, kept.Lost || page.Incomplete, ""
 	for _, call := range page.Calls {
-		if own := call.Caller == userScenario || call.Caller == control.UserSetup; !own || journal.Writes(call.Method) {
+		if own := call.Caller == control.UserScenario || call.Caller == control.UserSetup; !own || journal.Writes(call.Method) {
 			kept.Calls = append(kept.Calls, call)
 			kept.Seen++
 		}

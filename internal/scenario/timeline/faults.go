@@ -7,8 +7,6 @@ import (
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 )
 
-const annotationStep = "backlot.test/step"
-
 type faultState struct {
 	Fault
 	uid    string
@@ -20,7 +18,7 @@ type faultState struct {
 func readFault(fault *v1alpha1.Fault) faultState {
 	status := &fault.Status
 	state := faultState{uid: string(fault.UID), active: status.Phase == v1alpha1.FaultActive, Fault: Fault{
-		Name: fault.Name, Step: fault.Annotations[annotationStep],
+		Name: fault.Name, Step: fault.Annotations[v1alpha1.AnnotationStep],
 		Action: status.Action, Targets: int(status.Targets), Sample: status.Sample, Hits: status.Hits,
 	}}
 	if status.Round != nil && status.Round.Fired {
