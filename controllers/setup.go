@@ -99,14 +99,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	}
 	own := map[string]connection{}
 	for _, name := range []string{"podbehavior", "fakecloud", "fakeinstance", "fakenodepool", "fakebalancer", "ingress", "fault", "scenario"} {
-		if own[name] = fakes; options.ConfigOf == nil {
-			continue
-		}
-		config, err := options.ConfigOf(name)
-		if err == nil {
-			own[name], err = connect(mgr, config)
-		}
-		if err != nil {
+		if own[name], err = (wiring{mgr: mgr, options: options, fakes: fakes}).connectAs(name); err != nil {
 			return err
 		}
 	}
@@ -143,7 +136,9 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	if err != nil {
 		return err
 	}
+	shared := wiring{mgr: mgr, options: options, boundary: boundary, around: around, fakes: fakes}
 	return errors.Join(
+		shared.setupGangs(ctx), shared.setupBindings(ctx), shared.setupKarmada(ctx),
 		kubelets.SetupWithManager(ctx, mgr),
 		(&disk.Driver{Reporter: fakes.Reporter, Usage: usage, Clock: kubelets.Clock, Surroundings: around}).SetupWithManager(mgr),
 		(&podbehavior.Reconciler{Reporter: own["podbehavior"].Reporter, Boundary: boundary}).SetupWithManager(mgr),
@@ -166,6 +161,27 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 			Client: actor, Evictions: own["scenario"].core, Boundary: boundary, Speed: around.Speed, Calls: options.Calls, AwaitStart: options.AwaitStart,
 		}}).SetupWithManager(mgr),
 	)
+}
+
+// wiring is what every controller is set up from.
+type wiring struct {
+	mgr      ctrl.Manager
+	options  Options
+	boundary ownership.Boundary
+	around   cloud.Surroundings
+	fakes    connection
+}
+
+// connectAs returns a controller's own clients, or the manager's where it cannot have any.
+func (w wiring) connectAs(controller string) (connection, error) {
+	if w.options.ConfigOf == nil {
+		return w.fakes, nil
+	}
+	config, err := w.options.ConfigOf(controller)
+	if err != nil {
+		return connection{}, err
+	}
+	return connect(w.mgr, config)
 }
 
 // connection is the clients of one identity. They read from the shared cache.

@@ -17,6 +17,8 @@ var GroupVersion = schema.GroupVersion{Group: "backlot.test", Version: "v1alpha1
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&FakeBalancer{}, &FakeBalancerList{},
+		&FakeBinding{}, &FakeBindingList{},
+		&FakeCluster{}, &FakeClusterList{},
 		&FakeCloud{}, &FakeCloudList{},
 		&FakeInstance{}, &FakeInstanceList{},
 		&FakeNodePool{}, &FakeNodePoolList{},

@@ -116,7 +116,7 @@ type Invariant struct {
 	Assertion `json:",inline"`
 }
 
-// Calls picks calls that were made during the run. What is left out matches all but the scenario's own.
+// Calls picks calls that were made during the run. What is left out matches all. The writes of steps count, and their reads do not.
 type Calls struct {
 	// layer is what was called.
 	// +kubebuilder:validation:Enum=api;cloud;kubelet

@@ -8,6 +8,9 @@ const (
 	LabelCloud = "backlot.test/cloud"
 	// LabelScenario is the UID of the Scenario that a Fault belongs to.
 	LabelScenario = "backlot.test/scenario"
+	// LabelBinding and LabelCluster name the FakeBinding and the FakeCluster that a replica's pod belongs to.
+	LabelBinding = "backlot.test/binding"
+	LabelCluster = "backlot.test/cluster"
 	// LabelSpot is "true" on the Node of a spot machine.
 	LabelSpot = "backlot.test/spot"
 )

@@ -16,6 +16,8 @@ import (
 	kubectlcmd "k8s.io/kubectl/pkg/cmd"
 	"k8s.io/kubectl/pkg/cmd/plugin"
 	kubectlutil "k8s.io/kubectl/pkg/cmd/util"
+
+	"github.com/backlot-testbed/backlot/internal/scenario/suite"
 )
 
 // newKubectl lists the command in help and completion. Main hands its arguments to
@@ -68,7 +70,14 @@ func runKubectl(call kubectlCall) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.Setenv("KUBECONFIG", dir.Kubeconfig()), os.Setenv("KUBECACHEDIR", dir.Cache())); err != nil {
+	// A command that `backlot run` runs keeps its own identity.
+	kubeconfig := os.Getenv(suite.KubeconfigVariable)
+	if kubeconfig == "" || call.dir != nil {
+		kubeconfig = dir.Kubeconfig()
+	} else {
+		call.args = append([]string{"--kubeconfig=" + kubeconfig}, call.args...)
+	}
+	if err := errors.Join(os.Setenv("KUBECONFIG", kubeconfig), os.Setenv("KUBECACHEDIR", dir.Cache())); err != nil {
 		return err
 	}
 	os.Args = append([]string{"kubectl"}, call.args...)

@@ -20,12 +20,20 @@ import (
 	"k8s.io/kubernetes/pkg/apis/autoscaling"
 	"k8s.io/kubernetes/pkg/apis/batch"
 	"k8s.io/kubernetes/pkg/controller/job"
+	"k8s.io/kubernetes/pkg/controller/podgc"
 	"k8s.io/kubernetes/pkg/controller/tainteviction"
 	"k8s.io/kubernetes/pkg/controller/volume/attachdetach"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/ptr"
 
 	"github.com/backlot-testbed/backlot/internal/speed"
+)
+
+const (
+	// These are the private timers of Kubernetes' collector of pods whose Node is gone.
+	podGCPeriod, podGCQuarantine = 20 * time.Second, 40 * time.Second
+	// fastestPodGC bounds the cost of its rounds, each of which reads every pod.
+	fastestPodGC = 250 * time.Millisecond
 )
 
 // hasten divides those of the controllers' timers that have a setting.
@@ -44,7 +52,7 @@ func hasten(pace speed.Factor, config *controllerconfig.CompletedConfig) {
 	nodes.SecondaryNodeEvictionRate *= float32(max(pace, 1))
 }
 
-// hastenedControllers builds those of Kubernetes' controllers that take a length of time from an object.
+// hastenedControllers builds those of Kubernetes' controllers whose timers have no setting.
 func hastenedControllers(pace speed.Factor) map[string]buildFunc {
 	if !pace.Fast() {
 		return nil
@@ -58,6 +66,11 @@ func hastenedControllers(pace speed.Factor) map[string]buildFunc {
 		}),
 		names.TaintEvictionController: func(ctx context.Context, shared app.ControllerContext) (runFunc, error) {
 			return newTaintEviction(ctx, shared, pace)
+		},
+		names.PodGarbageCollectorController: func(ctx context.Context, shared app.ControllerContext) (runFunc, error) {
+			core, threshold := shared.InformerFactory.Core().V1(), shared.ComponentConfig.PodGCController.TerminatedPodGCThreshold
+			return podgc.NewPodGCInternal(ctx, shared.ClientBuilder.ClientOrDie("pod-garbage-collector"), core.Pods(), core.Nodes(),
+				int(threshold), max(pace.Wall(podGCPeriod), fastestPodGC), pace.Wall(podGCQuarantine)).Run, nil
 		},
 	}
 }

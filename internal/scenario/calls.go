@@ -55,6 +55,8 @@ func (r *Run) observeCalls(t turn) observer {
 
 // counts applies what a query of the journal cannot say.
 func (r *Run) counts(wanted *v1alpha1.Calls, call *journal.Call) bool {
-	return (call.Caller != control.UserScenario || wanted.Caller != "") && ptr.Deref(wanted.Failed, call.Failed()) == call.Failed() &&
+	// An expectation must not count the reads by which others are checked, or the keeping of the run's books.
+	bookkeeping := call.Caller == control.UserScenario && (!journal.Writes(call.Method) || strings.HasPrefix(call.Resource, "scenarios.") || strings.HasPrefix(call.Resource, "faults."))
+	return !bookkeeping && ptr.Deref(wanted.Failed, call.Failed()) == call.Failed() &&
 		(wanted.Fault == "" || strings.HasPrefix(call.Fault, r.faultPrefix(r.plan.named[wanted.Fault])))
 }

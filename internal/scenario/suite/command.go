@@ -28,6 +28,9 @@ import (
 // MainCommand is the name of the one after --.
 const MainCommand = "main"
 
+// KubeconfigVariable gives `backlot kubectl` a command's kubeconfig, since that heeds no KUBECONFIG.
+const KubeconfigVariable = "BACKLOT_RUN_KUBECONFIG"
+
 // keptOutput is how much of the end of a command's output a result has.
 const keptOutput = 256 << 10
 
@@ -107,7 +110,7 @@ func (c *crew) prepare(ctx context.Context, command Command) (*process, error) {
 		return strings.HasPrefix(entry, "KUBERNETES_SERVICE_") || strings.HasPrefix(entry, "KUBERNETES_MASTER=")
 	})
 	// A killed `go run` or the like cannot remove its own temporary files.
-	env = append(env, "KUBECONFIG="+kubeconfig, "TMPDIR="+temporary, "GOTMPDIR="+temporary)
+	env = append(env, "KUBECONFIG="+kubeconfig, KubeconfigVariable+"="+kubeconfig, "TMPDIR="+temporary, "GOTMPDIR="+temporary)
 	return &process{Command: command, env: append(env, c.Env...)}, err
 }
 
