@@ -160,7 +160,7 @@ type Calls struct {
 	// +optional
 	Writes bool `json:"writes,omitempty"`
 
-	// since is the step from whose beginning they count, which may be this one. The default is the first.
+	// since is the step from whose beginning they count, which may be this one. The default is the run's.
 	// +optional
 	Since StepName `json:"since,omitempty"`
 }

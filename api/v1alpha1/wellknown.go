@@ -66,6 +66,8 @@ const (
 	AnnotationStep = "backlot.test/step"
 	// AnnotationCommands lists the commands that `backlot run` runs beside a Scenario.
 	AnnotationCommands = "backlot.test/commands"
+	// AnnotationMark is the journal's from before it applied the Scenario's other objects, and started the commands.
+	AnnotationMark = "backlot.test/mark"
 	// AnnotationOrderDone is the number of the Scenario's latest order that it has carried out.
 	AnnotationOrderDone = "backlot.test/order-done"
 	// AnnotationAbort is how it ends the run: Failed or Error, a colon, and the cause.

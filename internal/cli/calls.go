@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -85,9 +84,9 @@ func (f *callsFlags) run(command *cobra.Command) error {
 		}
 		return printSummary(command.OutOrStdout(), summary)
 	case f.mark:
-		page, err := api.Calls(ctx, journal.Query{Since: math.MaxUint64})
+		mark, err := api.Mark(ctx)
 		if err == nil {
-			fmt.Fprintln(command.OutOrStdout(), page.Mark)
+			fmt.Fprintln(command.OutOrStdout(), mark)
 		}
 		return explainMissingJournal(err)
 	}

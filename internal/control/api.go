@@ -142,6 +142,12 @@ func (c *Client) Calls(ctx context.Context, query journal.Query) (journal.Page, 
 	return page, nil
 }
 
+// Mark returns the number of the journal's latest call.
+func (c *Client) Mark(ctx context.Context) (uint64, error) {
+	page, err := c.Calls(ctx, journal.Query{Since: math.MaxUint64})
+	return page.Mark, err
+}
+
 // CallsAfter returns Calls for a process that has a recorder, whose own calls must be in the journal first.
 func (c *Client) CallsAfter(recorder journal.Recorder) func(context.Context, journal.Query) (journal.Page, error) {
 	return func(ctx context.Context, query journal.Query) (journal.Page, error) {

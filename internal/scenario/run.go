@@ -161,7 +161,10 @@ func (r *Run) begin(ctx context.Context) error {
 		return r.checkResumable()
 	}
 	var err error
-	if status.Mark, err = r.mark(ctx); err != nil || !r.plan.measures(spec) {
+	if status.Mark, err = strconv.ParseInt(r.scenario.Annotations[v1alpha1.AnnotationMark], 10, 64); err != nil {
+		status.Mark, err = r.mark(ctx)
+	}
+	if err != nil || !r.plan.measures(spec) {
 		return err
 	}
 	return r.startMeter(ctx)

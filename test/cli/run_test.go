@@ -56,7 +56,7 @@ func TestABrokenInvariantExitsWithOneAndIsNamedInEveryRendering(t *testing.T) {
 	s, tmp := newRunner(t)
 	const name = "four replicas stay ready"
 	s.Expect(s.run("run", s.zoneOutage(">= 4", ">= 5"), "--json", "r.json", "--junit", "r.xml", "--report", "r.html")).To(exit(1, And(
-		ContainSubstring("invariant: "+name), ContainSubstring("at:        outage.yaml:74"), ContainSubstring("object:    Deployment default/web"),
+		ContainSubstring("invariant: "+name), ContainSubstring("at:        outage.yaml:75"), ContainSubstring("object:    Deployment default/web"),
 		ContainSubstring("expected:  object.status.readyReplicas >= 5"), ContainSubstring("seen:      object.status.readyReplicas is 4"),
 		MatchRegexp(`events: .*`), MatchRegexp(`calls: .* update `), ContainSubstring("again:     backlot run outage.yaml --seed=1\n"),
 	), ContainSubstring("ok  app is ready")))
@@ -75,9 +75,9 @@ func TestBadInputExitsWithTwoBeforeAnythingStarts(t *testing.T) {
 		s.Expect(s.run(args...)).To(exit(2, BeEmpty(), And(ContainSubstring(cause), Not(ContainSubstring("Running")))), "%q", args)
 	}
 	for _, verb := range []string{"run", "validate"} {
-		refused("outage.yaml:56: spec.steps[4].expect.cel: undefined field 'readyReplica'", verb, s.zoneOutage("readyReplicas == 6", "readyReplica == 6"))
-		refused("outage.yaml:77: spec.always[0].cel: Syntax error", verb, s.zoneOutage(">= 4", ">= ("))
-		refused("outage.yaml:66: spec.steps[6].expect.witin: unknown field", verb, s.zoneOutage("within: 2m", "witin: 2m"))
+		refused("outage.yaml:58: spec.steps[4].expect.cel: undefined field 'readyReplica'", verb, s.zoneOutage("readyReplicas == 6", "readyReplica == 6"))
+		refused("outage.yaml:78: spec.always[0].cel: Syntax error", verb, s.zoneOutage(">= 4", ">= ("))
+		refused("outage.yaml:68: spec.steps[6].expect.witin: unknown field", verb, s.zoneOutage("within: 2m", "witin: 2m"))
 	}
 	good := s.zoneOutage("\n", "\r\n", "# A zone", "\ufeff---\r\n---\r\n# Une zone déchue")
 	s.Expect(s.ok("validate", good)).To(ContainSubstring("1 scenario"))

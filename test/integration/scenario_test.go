@@ -3,6 +3,7 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -260,5 +261,8 @@ func testCleanup(w world) {
 
 // The examples share a cluster that is faster than their own, one after another.
 func TestTheExampleScenariosPass(t *testing.T) {
-	start(t, testbed.WithSpeed(120)).Run(fixture.Root("examples", "scenarios"))
+	w := start(t, testbed.WithSpeed(120))
+	manual, err := os.ReadFile(fixture.Root("docs", "scenarios.md"))
+	w.Expect(err).NotTo(HaveOccurred())
+	w.Run(w.file(strings.TrimPrefix(strings.Split(string(manual), "```")[1], "yaml")), fixture.Root("examples", "scenarios"))
 }

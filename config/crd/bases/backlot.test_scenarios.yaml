@@ -526,7 +526,7 @@ spec:
                             since:
                               description: since is the step from whose beginning
                                 they count, which may be this one. The default is
-                                the first.
+                                the run's.
                               maxLength: 200
                               minLength: 1
                               type: string
@@ -1490,7 +1490,7 @@ spec:
                                       since:
                                         description: since is the step from whose
                                           beginning they count, which may be this
-                                          one. The default is the first.
+                                          one. The default is the run's.
                                         maxLength: 200
                                         minLength: 1
                                         type: string

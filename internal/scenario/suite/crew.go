@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -69,9 +68,8 @@ func (c *crew) start(ctx context.Context) error {
 	return c.awaitRequests(ctx, c.processes...)
 }
 
-func (c *crew) launch(ctx context.Context, p *process) error {
-	page, err := c.Control.Calls(ctx, journal.Query{Since: math.MaxUint64})
-	if p.since = page.Mark; err != nil {
+func (c *crew) launch(ctx context.Context, p *process) (err error) {
+	if p.since, err = c.Control.Mark(ctx); err != nil {
 		return err
 	}
 	return p.start()

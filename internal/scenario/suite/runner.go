@@ -114,6 +114,14 @@ func (s *session) run(ctx context.Context) (err error) {
 	if s.Record || s.Commands != nil {
 		s.followSecrets(ctx)
 	}
+	// A controller acts on the manifests before the first step, and those calls count.
+	if s.Control != nil {
+		mark, err := s.Control.Mark(ctx)
+		if err != nil {
+			return err
+		}
+		metav1.SetMetaDataAnnotation(&s.submitted.ObjectMeta, v1alpha1.AnnotationMark, fmt.Sprint(mark))
+	}
 	if err := s.applyManifests(ctx); err != nil {
 		return err
 	}
