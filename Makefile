@@ -14,7 +14,7 @@ GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 
 GO_TEST := BACKLOT_BINARY=$(CURDIR)/bin/backlot go test -vet=off -count=1 -parallel=4 -timeout=20m
 
-.PHONY: help run build test test-race conformance lint vet generate check-generated check-darwin dist clean
+.PHONY: help run build test conformance lint vet generate check-generated check-darwin dist clean
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -25,11 +25,12 @@ run: build ## Start a cluster with the first example.
 build: ## Build bin/backlot.
 	go build -ldflags '$(LDFLAGS)' -o bin/backlot ./cmd/backlot
 
-test: build ## Run the tests.
-	$(GO_TEST) ./...
+# With RACE=1 these run under the race detector, which needs a C compiler. Either way each test runs once.
+RACY := $(if $(RACE),./controllers/... ./internal/fakes/... ./test/integration/...)
 
-test-race: build ## Run the fakes and controllers under the race detector, which needs a C compiler.
-	CGO_ENABLED=1 $(GO_TEST) -race ./controllers/... ./internal/fakes/... ./test/integration/...
+test: build ## Run the tests. RACE=1 runs those of the fakes and controllers under the race detector.
+	@$(GO_TEST) $(if $(RACY),$(filter-out $(shell go list $(RACY)),$(shell go list ./...)),./...)
+	$(if $(RACY),CGO_ENABLED=1 $(GO_TEST) -race $(RACY))
 
 # The suite needs more modules than Backlot does, so it is built with a copy of go.mod.
 SUITE := -modfile=bin/conformance/go.mod -mod=mod -ldflags='-s -w'

@@ -133,7 +133,7 @@ type FakeInstanceStatus struct {
 	// +optional
 	ReclaimAt *metav1.MicroTime `json:"reclaimAt,omitempty"`
 
-	// registered is true once the machine has registered its Node. As with a real
+	// registered is true once the machine's Node is in service, or five seconds old. As with a real
 	// kubelet, a deleted Node comes back only when the machine is stopped and started.
 	// +optional
 	Registered bool `json:"registered,omitempty"`

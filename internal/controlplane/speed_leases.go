@@ -13,6 +13,7 @@ import (
 	coordinationinformers "k8s.io/client-go/informers/coordination/v1"
 	coordinationlisters "k8s.io/client-go/listers/coordination/v1"
 	corelisters "k8s.io/client-go/listers/core/v1"
+	"k8s.io/client-go/tools/cache"
 	nodeutil "k8s.io/component-helpers/node/util"
 	"k8s.io/utils/ptr"
 
@@ -36,9 +37,15 @@ type steadyLeases struct {
 }
 
 func newSteadyLeases(factory informers.SharedInformerFactory, pace speed.Factor) steadyLeases {
+	shown := &sync.Map{}
+	// This fails only for an informer that has stopped.
+	_, _ = factory.Core().V1().Nodes().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{DeleteFunc: func(node any) {
+		name, _ := cache.DeletionHandlingMetaNamespaceKeyFunc(node)
+		shown.Delete(name)
+	}})
 	return steadyLeases{
 		factory.Coordination().V1().Leases().Lister().Leases(corev1.NamespaceNodeLease), factory.Core().V1().Nodes().Lister(),
-		time.Now(), usualNodeGrace - pace.Wall(usualNodeGrace), &sync.Map{},
+		time.Now(), usualNodeGrace - pace.Wall(usualNodeGrace), shown,
 	}
 }
 

@@ -534,7 +534,7 @@ spec:
                 type: string
               registered:
                 description: |-
-                  registered is true once the machine has registered its Node. As with a real
+                  registered is true once the machine's Node is in service, or five seconds old. As with a real
                   kubelet, a deleted Node comes back only when the machine is stopped and started.
                 type: boolean
               routes:

@@ -70,7 +70,7 @@ func (c managerCall) concerns(armed *fault.Armed) bool {
 	return spec != nil && (slices.Contains(spec.Methods, c.method) || hook && slices.Contains(spec.Methods, v1alpha1.MethodLifecycle)) && armed.Matches(c.node)
 }
 
-// judge returns the verdict on a call, or nil if no fault is on it. h.verdicts must be locked.
+// judge returns the verdict of some faults on a call. h.verdicts must be locked.
 func (k *Kubelet) judge(h *host, c managerCall, faults []*fault.Armed) *verdict {
 	key, name, now := types.NamespacedName{Namespace: c.about.GetNamespace(), Name: c.about.GetName()}, fmt.Sprint(c.method, c.about.GetUID(), c.run), k.Clock.Now()
 	if known := h.verdicts.byObject[key][name]; known != nil && (known.fault == nil || slices.ContainsFunc(faults, func(a *fault.Armed) bool { return a.UID == known.fault.UID })) {
