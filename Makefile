@@ -51,10 +51,11 @@ vet: ## Run go vet.
 generate: $(CONTROLLER_GEN) ## Write the deep copies, CRDs, RBAC and JSON Schemas.
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:artifacts:config=config/crd/bases
 	$(CONTROLLER_GEN) rbac:roleName=backlot-manager 'paths={./controllers/...,./internal/fakes/...,./cmd/manager}'
+	cd examples/operator && $(abspath $(CONTROLLER_GEN)) object crd rbac:roleName=website-manager webhook paths=./... output:crd:artifacts:config=config/crd/bases
 	rm -f schemas/*.json
 	go run ./schemas/generate config/crd/bases schemas
 
-GENERATED = find api config schemas -type f | sort | xargs cksum
+GENERATED = find api config schemas examples/operator -type f | sort | xargs cksum
 
 check-generated: ## Fail if generated files or go.mod are out of date.
 	@before=$$($(GENERATED)) && $(MAKE) -s generate && [ "$$before" = "$$($(GENERATED))" ] || \
