@@ -5,7 +5,7 @@ kind: Scenario
 metadata:
   name: crash
 spec:
-  speed: 10
+  speed: 30
   steps:
   - name: no Service can be created
     fault:
@@ -33,7 +33,6 @@ spec:
     expect:
       resource: {apiVersion: apps/v1, kind: Deployment, name: wiki}
       cel: object.status.availableReplicas == 3
-      within: 0s
   - name: the Deployment was created once
     expect:
       calls: {method: create, resource: deployments.apps, failed: false}

@@ -5,7 +5,7 @@ kind: Scenario
 metadata:
   name: rollout
 spec:
-  speed: 10
+  speed: 30
   steps:
   - name: create a site
     apply:

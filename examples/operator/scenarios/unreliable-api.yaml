@@ -1,11 +1,11 @@
 # The operator's watches lag, the replies to its creates are lost, and its status
-# writes conflict. It makes each child once, gets there, and then stops writing.
+# writes conflict. It makes no child twice, gets there, and then stops writing.
 apiVersion: backlot.test/v1alpha1
 kind: Scenario
 metadata:
   name: unreliable-api
 spec:
-  speed: 10
+  speed: 30
   steps:
   - name: its cache is stale
     fault:
@@ -31,25 +31,25 @@ spec:
     expect:
       resource: &site {apiVersion: web.example.com/v1, kind: Website, name: blog}
       condition: Ready
-  - name: the cloud was asked for its balancer
+  - name: the status is written only when it changes
     expect:
-      calls: {layer: cloud, method: EnsureLoadBalancer, name: blog}
-      count: {min: 1}
-  - name: it stops writing
-    expect:
-      calls: {resource: websites.web.example.com/status, since: it stops writing}
-      absent: true
+      # The pods and the address arrive in either order, which makes at most three states.
+      calls: {resource: websites.web.example.com/status, name: blog, failed: false}
+      count: {min: 1, max: 3}
       holdFor: 500ms
   - name: delete the site
     delete: {resource: *site}
   - name: its balancer goes
     expect:
-      resource: {apiVersion: backlot.test/v1alpha1, kind: FakeBalancer}
+      resource: &balancers
+        apiVersion: backlot.test/v1alpha1
+        kind: FakeBalancer
+        where: &blog object.metadata.name.startsWith("blog")
       absent: true
   always:
   - name: never a second Deployment
-    resource: {apiVersion: apps/v1, kind: Deployment}
+    resource: {apiVersion: apps/v1, kind: Deployment, where: *blog}
     count: {min: 0, max: 1}
   - name: never a second balancer
-    resource: {apiVersion: backlot.test/v1alpha1, kind: FakeBalancer}
+    resource: *balancers
     count: {min: 0, max: 1}

@@ -62,7 +62,7 @@ func TestWebsites(t *testing.T) {
 func startOperator(t *testing.T) *testbed.Testbed {
 	g, scheme := testbed.Gomega(t), runtime.NewScheme()
 	g.Expect(webv1.AddToScheme(scheme)).To(Succeed())
-	tb := testbed.Start(t, testbed.WithScheme(scheme), testbed.WithSpeed(10),
+	tb := testbed.Start(t, testbed.WithScheme(scheme), testbed.WithSpeed(30),
 		testbed.WithCRDs("../../config/crd/bases"), testbed.WithWebhooks("../../config/webhook"))
 
 	g.Expect(tb.Apply(t.Context(), "../../config/rbac")).To(Succeed())
