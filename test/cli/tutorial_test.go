@@ -33,36 +33,48 @@ type tutorial struct {
 }
 
 func TestTheTutorial(t *testing.T) {
+	correct := newTutorial(t, "").build()
+
+	t.Run("the operator serves a Website", func(t *testing.T) {
+		r := newTutorial(t, correct)
+		r.follow("backlot up --detach -f config/crd/bases -f config/samples", 0)
+		operator := r.command(r.arguments("backlot exec -- go run ./cmd")...)
+		r.Expect(operator.Start()).To(Succeed())
+		t.Cleanup(func() { _ = operator.Process.Kill() })
+		r.follow("backlot kubectl wait --for=condition=Ready website/shop", 0)
+		r.follow("backlot kubectl get websites,deployments", 0)
+		r.Expect(operator.Process.Signal(syscall.SIGINT)).To(Succeed())
+		r.Expect(operator.Wait()).To(Succeed())
+		r.follow("backlot down", 0)
+	})
+
+	t.Run("the bug fails the scenario", func(t *testing.T) {
+		r := newTutorial(t, "")
+		original := r.read(patchedFile)
+		r.git("git apply hack/bug.patch")
+		r.checkExcerpts(original, r.read(patchedFile), r.read("scenarios/rollout.yaml"))
+		r.operator = r.build()
+		r.follow("backlot run config/crd/bases scenarios/rollout.yaml --report rollout.html -- go run ./cmd", 1)
+		r.Expect(r.read("rollout.html")).To(ContainSubstring("the new spec is not Ready"))
+		r.git("git apply -R hack/bug.patch")
+		r.Expect(r.read(patchedFile)).To(Equal(original))
+	})
+
+	t.Run("the fix passes it", func(t *testing.T) {
+		newTutorial(t, correct).follow("backlot run config/crd/bases scenarios/rollout.yaml -- go run ./cmd", 0)
+	})
+
+	t.Run("it survives a crash, under its own account", func(t *testing.T) {
+		newTutorial(t, correct).follow("backlot run config/crd/bases config/rbac scenarios/crash.yaml --service-account website-system/manager -- go run ./cmd", 0)
+	})
+}
+
+func newTutorial(t *testing.T, operator string) tutorial {
 	s := newShell(t)
 	s.Expect(os.CopyFS(s.home, os.DirFS(fixture.Root("examples", "operator")))).To(Succeed())
 	text, err := os.ReadFile(fixture.Root("docs", "tutorial.md"))
 	s.Expect(err).NotTo(HaveOccurred())
-	reader := tutorial{shell: s, text: string(text), operator: filepath.Join(s.home, "operator")}
-
-	reader.build()
-	reader.follow("backlot up --detach -f config/crd/bases -f config/samples", 0)
-	operator := s.command(reader.arguments("backlot exec -- go run ./cmd")...)
-	s.Expect(operator.Start()).To(Succeed())
-	t.Cleanup(func() { _ = operator.Process.Kill() })
-	reader.follow("backlot kubectl wait --for=condition=Ready website/shop", 0)
-	reader.follow("backlot kubectl get websites,deployments", 0)
-	s.Expect(operator.Process.Signal(syscall.SIGINT)).To(Succeed())
-	s.Expect(operator.Wait()).To(Succeed())
-	reader.follow("backlot down", 0)
-
-	correct := reader.operator
-	reader.operator += "-with-bug"
-	reader.git("git apply hack/bug.patch")
-	reader.build()
-	reader.checkExcerpts()
-	reader.follow("backlot run config/crd/bases scenarios/rollout.yaml --report rollout.html -- go run ./cmd", 1)
-	s.Expect(reader.read("rollout.html")).To(ContainSubstring("the new spec is not Ready"))
-
-	reader.git("git apply -R hack/bug.patch")
-	s.Expect(os.ReadFile(fixture.Root("examples", "operator", patchedFile))).To(BeEquivalentTo(reader.read(patchedFile)))
-	reader.operator = correct
-	reader.follow("backlot run config/crd/bases scenarios/rollout.yaml -- go run ./cmd", 0)
-	reader.follow("backlot run config/crd/bases config/rbac scenarios/crash.yaml --service-account website-system/manager -- go run ./cmd", 0)
+	return tutorial{shell: s, text: string(text), operator: operator}
 }
 
 func (r tutorial) read(name string) string {
@@ -71,12 +83,13 @@ func (r tutorial) read(name string) string {
 	return string(content)
 }
 
-// build links the operator with the copy's version of the patched file.
-func (r tutorial) build() {
-	source := fixture.Root("examples", "operator")
+// build links the operator with the copy's version of the patched file, and returns its path.
+func (r tutorial) build() string {
+	source, program := fixture.Root("examples", "operator"), filepath.Join(r.home, "operator")
 	overlay, err := json.Marshal(map[string]any{"Replace": map[string]string{filepath.Join(source, patchedFile): filepath.Join(r.home, patchedFile)}})
 	r.Expect(err).NotTo(HaveOccurred())
-	runGo(r.t, source, nil, "build", "-ldflags=-s -w", "-overlay", r.write("overlay.json", string(overlay)), "-o", r.operator, "./cmd")
+	runGo(r.t, source, nil, "build", "-ldflags=-s -w", "-overlay", r.write("overlay.json", string(overlay)), "-o", program, "./cmd")
+	return program
 }
 
 // arguments returns those of a line, which must be in the tutorial.
@@ -112,15 +125,12 @@ func (r tutorial) follow(line string, code int) {
 	}
 }
 
-// checkExcerpts wants the code that the tutorial shows to be the sample's, with or without the bug.
-func (r tutorial) checkExcerpts() {
-	correct, err := os.ReadFile(fixture.Root("examples", "operator", patchedFile))
-	r.Expect(err).NotTo(HaveOccurred())
-	sources := steady(string(correct) + r.read(patchedFile) + r.read("scenarios/rollout.yaml"))
+// checkExcerpts wants the code that the tutorial shows to come from these sources.
+func (r tutorial) checkExcerpts(sources ...string) {
 	excerpts := regexp.MustCompile("(?s)```(?:go|yaml)\n(.*?)```").FindAllStringSubmatch(r.text, -1)
 	r.Expect(excerpts).NotTo(BeEmpty())
 	for _, excerpt := range excerpts {
-		r.Expect(sources).To(ContainSubstring(steady(excerpt[1])))
+		r.Expect(steady(strings.Join(sources, ""))).To(ContainSubstring(steady(excerpt[1])))
 	}
 }
 
