@@ -94,7 +94,7 @@ func (r *Reconciler) start(ctx context.Context, scenario *v1alpha1.Scenario) {
 	r.active.Store(scenario.Name, running)
 	go func() {
 		defer close(running.done)
-		if err := running.Complete(ctx); err != nil && ctx.Err() == nil {
+		if err := running.Complete(); err != nil && ctx.Err() == nil {
 			ctrl.LoggerFrom(ctx).Error(err, "The run has stopped, and will be resumed")
 		} else if ready := scenario.Status.ReadyAt(scenario.Generation); err == nil && ready != nil && ready.Status != metav1.ConditionTrue {
 			r.Events.Eventf(scenario, nil, corev1.EventTypeWarning, ready.Reason, "Run", "%.900s", ready.Message)

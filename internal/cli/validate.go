@@ -2,9 +2,11 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/backlot-testbed/backlot/internal/scenario/report"
 	"github.com/backlot-testbed/backlot/internal/scenario/suite"
 )
 
@@ -23,10 +25,14 @@ The exit code is 0 if there is none, and otherwise 2.`,
 				return err
 			}
 			cases, err := suite.Load(command.Context(), documents)
-			if err == nil {
-				fmt.Fprintf(command.OutOrStdout(), "No problem in %s and %s.\n", plural(len(cases), "scenario"), plural(len(documents)-len(cases), "other object"))
+			if err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintf(command.OutOrStdout(), "No problem in %s and %s.\n", plural(len(cases), "scenario"), plural(len(documents)-len(cases), "other object"))
+			if kinds := suite.UncheckedKinds(command.Context(), documents, cases); len(kinds) > 0 {
+				fmt.Fprintf(command.OutOrStdout(), "The fields of %s were not checked; add the files of their CRDs.\n", report.Printable(strings.Join(kinds, ", ")))
+			}
+			return nil
 		},
 	}
 }

@@ -30,7 +30,7 @@ type Applier struct {
 	// SoleServer says that the cluster has one API server; see AwaitCRDs.
 	SoleServer bool
 	// Creating, if set, may change an object that is about to be created. kubectl's record leaves that out, so no later apply undoes it.
-	Creating func(context.Context, *unstructured.Unstructured) error
+	Creating func(*unstructured.Unstructured) error
 }
 
 // Apply applies the documents, what others depend on first, and stops at the first
@@ -125,7 +125,7 @@ func (a Applier) apply(ctx context.Context, object *unstructured.Unstructured) e
 func (a Applier) create(ctx context.Context, api client.Client, object *unstructured.Unstructured) error {
 	created := object.DeepCopy()
 	if a.Creating != nil {
-		if err := a.Creating(ctx, created); err != nil {
+		if err := a.Creating(created); err != nil {
 			return err
 		}
 	}

@@ -178,6 +178,9 @@ func checkObject(object *unstructured.Unstructured, node *yaml.Node) error {
 		return errorAt(locate(node, "metadata.annotations").line, "annotations must be text; put the value in quotes: %v", err)
 	}
 	switch {
+	case object.GetKind() == "Kustomization" && strings.HasPrefix(object.GetAPIVersion(), "kustomize.config.k8s.io/"),
+		object.GetKind() == "" && object.Object["resources"] != nil:
+		return errorAt(node.Line, "this is a kustomization; give <(backlot kubectl kustomize DIR) in place of its directory")
 	case object.GetAPIVersion() == "":
 		return errorAt(node.Line, "apiVersion is missing")
 	case object.GetKind() == "":

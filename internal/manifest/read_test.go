@@ -123,6 +123,7 @@ func TestBadFilesNameTheLineAndTheCause(t *testing.T) {
 		"{kind: Pod, kind: Node}":                      `1: the key "kind" is already given`,
 		"// note\n{\n\"a\": 1}":                        "3: .*line 1 begins with //",
 		"```yaml\n" + clean:                            "1: .*line 1 is Markdown's",
+		"resources: [role.yaml]":                       "1: this is a kustomization",
 		"just some words":                              "1: this is not an object",
 		"apiVersion: v1\nkind: List\nitems: [{a: b}]":  "3: apiVersion is missing",
 		"kind: Pod\nmetadata: {name: x, namespace: 7}": "2: metadata.namespace is read as 7",

@@ -55,8 +55,12 @@ func (r *Run) observeCalls(t turn) observer {
 
 // counts applies what a query of the journal cannot say.
 func (r *Run) counts(wanted *v1alpha1.Calls, call *journal.Call) bool {
-	// An expectation must not count the reads by which others are checked, or the keeping of the run's books.
-	bookkeeping := call.Caller == control.UserScenario && (!journal.Writes(call.Method) || strings.HasPrefix(call.Resource, "scenarios.") || strings.HasPrefix(call.Resource, "faults."))
-	return !bookkeeping && ptr.Deref(wanted.Failed, call.Failed()) == call.Failed() &&
+	return !isBookkeeping(call) && ptr.Deref(wanted.Failed, call.Failed()) == call.Failed() &&
 		(wanted.Fault == "" || strings.HasPrefix(call.Fault, r.faultPrefix(r.plan.named[wanted.Fault])))
+}
+
+// isBookkeeping picks the engine's calls that no step has asked for.
+func isBookkeeping(call *journal.Call) bool {
+	return call.Caller == control.UserScenario &&
+		(!journal.Writes(call.Method) || strings.HasPrefix(call.Resource, "scenarios.") || strings.HasPrefix(call.Resource, "faults."))
 }

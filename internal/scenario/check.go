@@ -163,3 +163,19 @@ func (b bounds) String() string {
 		return fmt.Sprintf("from %d to %d", b.least, b.most)
 	}
 }
+
+// PickedKinds returns the kinds whose fields a scenario's checks and patches name.
+func PickedKinds(spec *v1alpha1.ScenarioSpec) (kinds []runtimeschema.GroupVersionKind) {
+	for _, s := range Steps(spec) {
+		switch {
+		case s.Expect != nil && s.Expect.Resource != nil:
+			kinds = append(kinds, kindOf(s.Expect.Resource))
+		case s.Patch != nil:
+			kinds = append(kinds, kindOf(&s.Patch.Resource))
+		}
+	}
+	for _, invariant := range spec.Always {
+		kinds = append(kinds, kindOf(&invariant.Resource))
+	}
+	return kinds
+}

@@ -36,7 +36,7 @@ func (r *Run) apply(ctx context.Context, t turn) error {
 }
 
 // claim marks an object that is about to be created. Its place is stored first, so that no crash can leak it.
-func (r *Run) claim(ctx context.Context, object *unstructured.Unstructured) error {
+func (r *Run) claim(object *unstructured.Unstructured) error {
 	annotations := labels.Merge(object.GetAnnotations(), labels.Set{v1alpha1.AnnotationCreatedBy: signature(r.scenario, object)})
 	object.SetAnnotations(annotations)
 	place := v1alpha1.Place{APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Namespace: object.GetNamespace()}
@@ -50,7 +50,7 @@ func (r *Run) claim(ctx context.Context, object *unstructured.Unstructured) erro
 		place = anywhere
 	}
 	r.status.Created = append(r.status.Created, place)
-	return r.save(ctx)
+	return r.save()
 }
 
 // maxPlaces bounds the status. Past it, a kind is listed for all namespaces at once.
@@ -94,7 +94,7 @@ func (r *Run) generate(ctx context.Context, t turn) error {
 
 // createOnce takes an object that is there already for its own only if it is, as after a restart.
 func (r *Run) createOnce(ctx context.Context, object *unstructured.Unstructured) error {
-	if err := r.claim(ctx, object); err != nil {
+	if err := r.claim(object); err != nil {
 		return err
 	}
 	tries := 0

@@ -35,7 +35,7 @@ func (r *Run) expect(ctx context.Context, t turn) error {
 	defer look.close()
 	broken, err := look.await(ctx, by)
 	if broken != nil {
-		f := broken().because("it was not so within %s", within)
+		f := broken().because("the expectation was not met within %s", within)
 		if r.resumed {
 			f.phase, f.Message = v1alpha1.ScenarioError, f.Message+", of which a restart took part"
 		}
@@ -45,7 +45,7 @@ func (r *Run) expect(ctx context.Context, t turn) error {
 	}
 	since := time.Now()
 	if broken, err = look.hold(ctx, since.Add(e.HoldFor.Or(0))); broken != nil {
-		return broken().because("it held for only %s of %s", min(time.Since(since).Round(time.Millisecond), e.HoldFor.Or(0)), e.HoldFor.Or(0))
+		return broken().because("the expectation held for only %s of %s", min(time.Since(since).Round(time.Millisecond), e.HoldFor.Or(0)), e.HoldFor.Or(0))
 	}
 	return err
 }

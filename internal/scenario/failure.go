@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// maxText bounds each text of a failure, and shownLines its events and its calls.
+	// maxText bounds each text of a failure, and shownLines its events.
 	maxText    = 2000
 	shownLines = 10
 )
@@ -42,7 +42,7 @@ func failed(format string, args ...any) *failure {
 }
 
 func mismatch(culprit client.Object, subject, expected, seen string) *failure {
-	f := failed("it was not so")
+	f := failed("the expectation was not met")
 	f.culprit, f.Object, f.Expected, f.Seen = culprit, subject, expected, seen
 	return f
 }
@@ -153,21 +153,33 @@ func (r *Run) recentCalls(ctx context.Context, culprit client.Object) (lines []s
 		return nil
 	}
 	page, _ := r.Calls(ctx, journal.Query{Since: uint64(r.status.Mark)})
-	var writes, failures int
+	resource := ""
+	if culprit != nil {
+		if mapping, err := r.Client.RESTMapper().RESTMapping(culprit.GetObjectKind().GroupVersionKind().GroupKind()); err == nil {
+			resource = mapping.Resource.Resource
+		}
+	}
+	// Each sort has room of its own, so that none crowds out another.
+	const failures, own, related = 0, 1, 2
+	room := [...]int{failures: 4, own: 3, related: 3}
 	for _, call := range slices.Backward(page.Calls) {
 		race := slices.Contains([]int{http.StatusNotFound, http.StatusConflict}, call.Code)
-		related := culprit != nil && call.Namespace == culprit.GetNamespace() && strings.HasPrefix(call.Name, culprit.GetName())
+		near := culprit != nil && call.Layer == journal.API && journal.Writes(call.Method) &&
+			call.Namespace == culprit.GetNamespace() && strings.HasPrefix(call.Name, culprit.GetName())
+		sort := related
 		switch {
-		case strings.HasPrefix(call.Resource, "events") || strings.HasPrefix(call.Resource, "leases"):
+		case isBookkeeping(&call) || strings.HasPrefix(call.Resource, "events") || strings.HasPrefix(call.Resource, "leases"):
 			continue
-		case failures < shownLines/2 && (call.Fault != "" || call.Failed() && !race):
-			failures++
-		case writes < shownLines/2 && related && call.Layer == journal.API && journal.Writes(call.Method):
-			writes++
-		default:
+		case call.Fault != "" || call.Failed() && !race:
+			sort = failures
+		case !near:
 			continue
+		case call.Name == culprit.GetName() && strings.HasPrefix(call.Resource, resource):
+			sort = own
 		}
-		lines = append(lines, call.String())
+		if room[sort]--; room[sort] >= 0 {
+			lines = append(lines, call.String())
+		}
 	}
 	slices.Reverse(lines)
 	return lines

@@ -75,9 +75,9 @@ func (r *Run) beginInvariant(ctx context.Context, index int) error {
 		active.checks.Add(1)
 		err := w.insist(ctx, change)
 		if f, ok := errors.AsType[*failure](err); ok && ctx.Err() == nil && change == nil {
-			return f.because("it did not hold when it began")
+			return f.because("the invariant did not hold when it began")
 		} else if ok && ctx.Err() == nil {
-			return f.because("it was broken")
+			return f.because("the invariant was broken")
 		}
 		return err
 	}

@@ -55,6 +55,7 @@ type Run struct {
 	// resumed says that the present step was under way before a restart.
 	resumed bool
 
+	lifetime context.Context
 	// steps ends with the first failure, which is its cause.
 	steps      context.Context
 	fail       context.CancelCauseFunc
@@ -68,7 +69,7 @@ type Run struct {
 
 // NewRun prepares a run, which ends with ctx and then leaves its status for another to resume from.
 func NewRun(ctx context.Context, cluster *Cluster, scenario *v1alpha1.Scenario) *Run {
-	r := &Run{Cluster: cluster, scenario: scenario, plan: newPlan(&scenario.Spec), status: &scenario.Status}
+	r := &Run{Cluster: cluster, scenario: scenario, plan: newPlan(&scenario.Spec), status: &scenario.Status, lifetime: ctx}
 	r.kinds, r.ended = &schema.Catalog{Find: r.findCRD}, make([]tally, len(r.plan.steps))
 	r.steps, r.fail = context.WithCancelCause(ctx)
 	r.Notice(scenario.Annotations)
@@ -88,7 +89,8 @@ func (r *Run) Notice(annotations map[string]string) {
 }
 
 // Complete returns once the Scenario is Finished. After an error, a new Run must take over.
-func (r *Run) Complete(ctx context.Context) error {
+func (r *Run) Complete() error {
+	ctx := r.lifetime
 	defer r.fail(nil)
 	if r.AwaitStart != nil {
 		if err := r.AwaitStart(ctx); err != nil {
@@ -204,7 +206,7 @@ func (r *Run) take(ctx context.Context, t turn, done int) (err error) {
 	if name := cmp.Or(t.Kill, t.Restart); name != "" {
 		r.status.Order = &v1alpha1.Order{Number: int32(done + 1), Command: name, Restart: t.Restart != ""}
 	}
-	if err := r.save(ctx); err != nil {
+	if err := r.save(); err != nil {
 		return err
 	}
 	if err := r.do(ctx, t); err != nil {

@@ -50,8 +50,10 @@ func (r *Run) setCondition(conditionType string, status metav1.ConditionStatus, 
 	})
 }
 
-// save writes the whole status, of this Scenario and of no successor.
-func (r *Run) save(ctx context.Context) error {
+// save writes the whole status, of this Scenario and of no successor. A failure of the run does not
+// cut it short, since a write that was given up on could still land after the verdict's.
+func (r *Run) save() error {
+	ctx := r.lifetime
 	patch, err := json.Marshal([]map[string]any{
 		{"op": "test", "path": "/metadata/uid", "value": r.scenario.UID},
 		{"op": "add", "path": "/status", "value": r.status},
@@ -97,7 +99,7 @@ func (r *Run) conclude(ctx context.Context, outcome error) error {
 	}
 	status.FinishedAt = now()
 	r.setCondition(v1alpha1.ConditionFinished, metav1.ConditionFalse, "CleaningUp", "")
-	return r.save(ctx)
+	return r.save()
 }
 
 func (r *Run) markFailure(f *failure) {
@@ -138,5 +140,5 @@ func (r *Run) finish(ctx context.Context) error {
 	} else {
 		r.setCondition(v1alpha1.ConditionFinished, metav1.ConditionTrue, "CleanupIncomplete", left)
 	}
-	return r.save(ctx)
+	return r.save()
 }

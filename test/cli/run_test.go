@@ -81,6 +81,7 @@ func TestBadInputExitsWithTwoBeforeAnythingStarts(t *testing.T) {
 	}
 	good := s.zoneOutage("\n", "\r\n", "# A zone", "\ufeff---\r\n---\r\n# Une zone déchue")
 	s.Expect(s.ok("validate", good)).To(ContainSubstring("1 scenario"))
+	s.Expect(s.ok("validate", fixture.Root("examples", "operator", "scenarios"))).To(ContainSubstring("Website.web.example.com were not checked"))
 	refused("unknown flag", "run", good, "--sped=3")
 	refused("looks like input", "run", "--json", good, good)
 	refused("no-such-program", "run", good, "--", "no-such-program")
@@ -139,6 +140,7 @@ func TestCommandsAreKilledAndRestartedAndSecretsStayOut(t *testing.T) {
   - kill: main
   - {name: again, restart: main}
   - expect: {calls: {caller: "backlot:under-test", method: create, resource: configmaps, failed: false}, count: {min: 3, max: 3}}
+  - expect: {calls: {caller: "backlot:under-test:helper", resource: selfsubjectaccessreviews}, count: {min: 1}}
   - name: wrong on purpose
     expect: {resource: {apiVersion: v1, kind: Secret, name: key}, cel: "object.data['token'] == ''", within: 0s}
 ---

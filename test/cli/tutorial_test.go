@@ -77,12 +77,6 @@ func newTutorial(t *testing.T, operator string) tutorial {
 	return tutorial{shell: s, text: string(text), operator: operator}
 }
 
-func (r tutorial) read(name string) string {
-	content, err := os.ReadFile(filepath.Join(r.home, name))
-	r.Expect(err).NotTo(HaveOccurred())
-	return string(content)
-}
-
 // build links the operator with the copy's version of the patched file, and returns its path.
 func (r tutorial) build() string {
 	source, program := fixture.Root("examples", "operator"), filepath.Join(r.home, "operator")

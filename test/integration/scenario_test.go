@@ -143,7 +143,7 @@ always:
 	w.script("holdFor sees every change", func(s script) {
 		s.Expect(s.play(deployWeb + `
 - fault: {delay: 2m, duration: 1m, pod: {action: Unready, namespace: NS}}
-- expect: {resource: {PODS}, condition: Ready, holdFor: 1m}`)).To(endIn("FAILED", "it held for only", "Ready is False"))
+- expect: {resource: {PODS}, condition: Ready, holdFor: 1m}`)).To(endIn("FAILED", "held for only", "Ready is False"))
 	})
 	w.script("a feed catches up with what came and went, and knows of a gap", func(s script) {
 		api, err := client.NewWithWatch(s.Config(), client.Options{})

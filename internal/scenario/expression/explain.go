@@ -23,7 +23,12 @@ const shownItems = 10
 // Explain says what the parts of the expression come to for a subject. With secret, it shows only numbers and truths.
 func (e *Expression) Explain(ctx context.Context, subject Value, secret bool) string {
 	var lines []string
-	for _, part := range operands(e.tree.NativeRep().Expr()) {
+	whole := e.tree.NativeRep().Expr()
+	parts := operands(whole)
+	if len(parts) > 1 && parts[0] == whole {
+		parts = parts[1:]
+	}
+	for _, part := range parts {
 		text, err := cel.ExprToString(part, e.tree.NativeRep().SourceInfo())
 		if err != nil || !strings.Contains(text, string(e.Subject)) {
 			continue

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -19,9 +20,11 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/internal/control"
 	"github.com/backlot-testbed/backlot/internal/operator"
 	"github.com/backlot-testbed/backlot/internal/procgroup"
+	"github.com/backlot-testbed/backlot/internal/scenario"
 	"github.com/backlot-testbed/backlot/internal/scenario/report"
 )
 
@@ -67,10 +70,29 @@ func namesOf(commands []Command) (names []string) {
 func (c Command) identity() control.Identity {
 	if account := c.ServiceAccount; account.Name != "" {
 		return control.Identity{User: serviceaccount.MakeUsername(account.Namespace, account.Name), Groups: serviceaccount.MakeGroupNames(account.Namespace)}
-	} else if c.Name == MainCommand {
-		return operator.Admin(control.UserUnderTest)
 	}
-	return operator.Admin(control.UserUnderTest + ":" + c.Name)
+	return operator.Admin(c.user())
+}
+
+// user is what a scenario calls it, whomever it acts as.
+func (c Command) user() string {
+	if c.Name == MainCommand {
+		return control.UserUnderTest
+	}
+	return control.UserUnderTest + ":" + c.Name
+}
+
+// standIn lets one scenario serve a command with a ServiceAccount and without.
+func (c Command) standIn(spec *v1alpha1.ScenarioSpec) {
+	actual := c.identity().User
+	for _, step := range scenario.Steps(spec) {
+		if step.Expect != nil && step.Expect.Calls != nil && step.Expect.Calls.Caller == c.user() {
+			step.Expect.Calls.Caller = actual
+		}
+		if step.Fault != nil && step.Fault.API != nil && !bytes.Contains(step.Fault.API.Raw, []byte(strconv.Quote(actual))) {
+			step.Fault.API.Raw = bytes.ReplaceAll(step.Fault.API.Raw, []byte(strconv.Quote(c.user())), []byte(strconv.Quote(actual)))
+		}
+	}
 }
 
 // process is a Command in one run.
@@ -175,5 +197,5 @@ func (t *tail) Write(data []byte) (int, error) {
 func (p *process) result() report.Command {
 	p.output.mu.Lock()
 	defer p.output.mu.Unlock()
-	return report.Command{Name: p.Name, Line: p.Line, Lives: p.lives, Output: strings.ToValidUTF8(string(p.output.data), "\ufffd"), Cut: p.output.cut}
+	return report.Command{Name: p.Name, Line: p.Line, Output: strings.ToValidUTF8(string(p.output.data), "\ufffd"), Cut: p.output.cut}
 }

@@ -195,11 +195,13 @@ func (c *crew) judge(ctx context.Context, result *report.Result) {
 func (c *crew) dismiss() (results []report.Command) {
 	var stopping sync.WaitGroup
 	for _, p := range c.processes {
+		// What it says as it is stopped would crowd out what it said of the failure.
+		results = append(results, p.result())
 		stopping.Go(func() { p.end("stopped", stopGrace) })
 	}
 	stopping.Wait()
-	for _, p := range c.processes {
-		results = append(results, p.result())
+	for i, p := range c.processes {
+		results[i].Lives = p.lives
 	}
 	return results
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -136,4 +137,23 @@ func (c Case) Documents() []manifest.Document {
 // CheckCommands returns an error for each step that names a command which is not among these.
 func (c Case) CheckCommands(commands []Command) error {
 	return schema.Explain(c.Document, scenario.ValidateCommands(&c.Scenario.Spec, namesOf(commands)))
+}
+
+// UncheckedKinds returns the kinds that documents and their cases use, and that none of them defines.
+func UncheckedKinds(ctx context.Context, documents []manifest.Document, cases []Case) []string {
+	catalog, used, unchecked := &schema.Catalog{}, sets.New[runtimeschema.GroupVersionKind](), sets.New[string]()
+	for _, c := range cases {
+		documents = slices.Concat(documents, c.Documents())
+		used.Insert(scenario.PickedKinds(&c.Scenario.Spec)...)
+	}
+	for _, document := range documents {
+		catalog.Learn(document.Object)
+		used.Insert(document.Object.GroupVersionKind())
+	}
+	for kind := range used {
+		if known, _ := catalog.Shape(ctx, kind); known == shape.Unknown {
+			unchecked.Insert(kind.GroupKind().String())
+		}
+	}
+	return sets.List(unchecked)
 }

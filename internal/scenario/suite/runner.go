@@ -149,7 +149,7 @@ func (s *session) applyManifests(ctx context.Context) error {
 	for i := range documents {
 		documents[i].Object = documents[i].Object.DeepCopy()
 	}
-	return manifest.Applier{Client: s.Client, SoleServer: s.Control != nil, Creating: func(_ context.Context, object *unstructured.Unstructured) error {
+	return manifest.Applier{Client: s.Client, SoleServer: s.Control != nil, Creating: func(object *unstructured.Unstructured) error {
 		// The server's answer gives it a UID, if it is created.
 		s.created = append(s.created, object)
 		return nil
@@ -165,6 +165,9 @@ func (s *session) submit(ctx context.Context) error {
 	}
 	if s.Commands != nil {
 		metav1.SetMetaDataAnnotation(&s.submitted.ObjectMeta, v1alpha1.AnnotationCommands, strings.Join(namesOf(s.Commands.List), ","))
+		for _, command := range s.Commands.List {
+			command.standIn(spec)
+		}
 	}
 	// An interrupt must not leave it unknown whether the Scenario exists.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), pickUpTimeout)
