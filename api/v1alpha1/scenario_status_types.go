@@ -3,6 +3,7 @@ package v1alpha1
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // ScenarioPhase is how a run, a step or an invariant stands.
@@ -67,6 +68,11 @@ type ScenarioStatus struct {
 	// +listType=atomic
 	// +optional
 	Created []Place `json:"created,omitempty"`
+
+	// applied holds the UIDs of the first 1,000 that apply steps created, which go even if they lose the annotation.
+	// +listType=atomic
+	// +optional
+	Applied []types.UID `json:"applied,omitempty"`
 
 	// order is the latest that a step has given to the `backlot run` which runs its commands.
 	// +optional

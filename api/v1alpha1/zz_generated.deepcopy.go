@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
@@ -2670,6 +2671,11 @@ func (in *ScenarioStatus) DeepCopyInto(out *ScenarioStatus) {
 	if in.Created != nil {
 		in, out := &in.Created, &out.Created
 		*out = make([]Place, len(*in))
+		copy(*out, *in)
+	}
+	if in.Applied != nil {
+		in, out := &in.Applied, &out.Applied
+		*out = make([]types.UID, len(*in))
 		copy(*out, *in)
 	}
 	if in.Order != nil {

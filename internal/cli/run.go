@@ -82,9 +82,10 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 	tally := map[v1alpha1.ScenarioPhase]int{}
 runs:
 	for _, c := range cases {
+		c.Again = again(command, paths, program, c, len(cases) > 1)
 		for round := 1; round <= f.repeat; round++ {
 			result := f.runOne(ctx, command, venue, c, commands)
-			if result.Again = again(command, paths, program, c, len(cases) > 1); f.repeat > 1 {
+			if f.repeat > 1 {
 				result.Round = round
 			}
 			fmt.Fprint(verdicts, report.Text(&result))

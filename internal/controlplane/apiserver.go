@@ -15,6 +15,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/apiserver/pkg/endpoints/handlers/responsewriters"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	genericapiserver "k8s.io/apiserver/pkg/server"
@@ -85,6 +86,9 @@ func (cp *ControlPlane) apiServerConfig(o options.CompletedOptions) (*app.Config
 	cp.identities.admit(cp.keys.adminToken, adminIdentity)
 	generic.Authentication.Authenticator = cp.identities.before(generic.Authentication.Authenticator, generic.Authentication.APIAudiences)
 	generic.BuildHandlerChainFunc = func(api http.Handler, c *genericapiserver.Config) http.Handler {
+		// Only the chain's refusals are of requests; others ask the authorizer what would be allowed.
+		defer func(plain authorizer.Authorizer) { c.Authorization.Authorizer = plain }(c.Authorization.Authorizer)
+		c.Authorization.Authorizer = cp.filter.RecordRefusals(c.Authorization.Authorizer)
 		return genericapiserver.DefaultBuildHandlerChain(cp.filter.Wrap(refuseWritesWhen(cp.options.Folder.CheckSpace, api)), c)
 	}
 	longRunning := generic.LongRunningFunc

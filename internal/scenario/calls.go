@@ -17,7 +17,7 @@ import (
 func queryOf(calls *v1alpha1.Calls) journal.Query {
 	return journal.Query{
 		Layer: journal.Layer(calls.Layer), Caller: calls.Caller, Method: calls.Method, Resource: calls.Resource,
-		Namespace: calls.Namespace, Name: calls.Name, Writes: calls.Writes, Failed: ptr.Deref(calls.Failed, false),
+		Namespace: strings.TrimSuffix(calls.Namespace, allNamespaces), Name: calls.Name, Writes: calls.Writes, Failed: ptr.Deref(calls.Failed, false),
 	}
 }
 
@@ -36,7 +36,7 @@ func (r *Run) observeCalls(t turn) observer {
 		if err != nil {
 			return nil, err
 		} else if page.Incomplete {
-			return nil, fmt.Errorf("the journal has only the latest %d calls since the cluster started, and has lost some that may match; give since", journal.Capacity)
+			return nil, fmt.Errorf("calls that may match are lost: the journal has none from before a restart, and keeps the latest %d; give since", journal.Capacity)
 		}
 		query.Since = page.Mark
 		for _, call := range page.Calls {

@@ -78,10 +78,6 @@ func (r *Run) scale(ctx context.Context, t turn) error {
 
 func (r *Run) delete(ctx context.Context, t turn) error {
 	policy := cmp.Or(t.Delete.PropagationPolicy, metav1.DeletePropagationBackground)
-	if r.resumed {
-		// Deleting again could hit the successors of what went before the restart.
-		return errors.New("a restart came in the middle of it")
-	}
 	return r.eachPicked(ctx, t, &t.Delete.Resource, func(object client.Object) error {
 		return ignoreGone(r.Client.Delete(ctx, object, &client.DeleteOptions{
 			GracePeriodSeconds: t.Delete.GracePeriodSeconds, PropagationPolicy: &policy, Preconditions: metav1.NewUIDPreconditions(string(object.GetUID())),

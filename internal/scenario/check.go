@@ -45,6 +45,9 @@ func newPicker(ctx context.Context, kinds *schema.Catalog, path *field.Path, pic
 	if p.labels, err = metav1.LabelSelectorAsSelector(cmp.Or(picked.Selector, &metav1.LabelSelector{})); err != nil {
 		problems = append(problems, shape.Problem(path.Child("selector"), "%v", err))
 	}
+	if strings.ContainsAny(picked.Name, "/*?% ") {
+		problems = append(problems, shape.Problem(path.Child("name"), "must be one object's name; see namespace, selector and where"))
+	}
 	if picked.Where != "" {
 		if p.where, err = expression.Compile(picked.Where, p.shape, expression.Object); err != nil {
 			problems = append(problems, shape.Problem(path.Child("where"), "%v", err))
@@ -94,7 +97,7 @@ func newCheck(ctx context.Context, kinds *schema.Catalog, path *field.Path, pick
 			problems = append(problems, shape.Problem(path.Child("cel"), "%v", err))
 		} else if compiled.Subject == expression.Object {
 			c.each = compiled
-		} else if c.list = compiled; compiled.AsksForNone() {
+		} else if c.list = compiled; compiled.AsksForNone() && assertion.Count == nil {
 			c.least = 0
 		}
 	}

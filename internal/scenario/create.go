@@ -25,13 +25,25 @@ import (
 const workers = 16
 
 func (r *Run) apply(ctx context.Context, t turn) error {
+	var created []*unstructured.Unstructured
+	defer func() {
+		for _, object := range created {
+			if object.GetUID() != "" && len(r.status.Applied) < maxApplied {
+				r.status.Applied = append(r.status.Applied, object.GetUID())
+			}
+		}
+	}()
+	claim := func(object *unstructured.Unstructured) error {
+		created = append(created, object)
+		return r.claim(object)
+	}
 	return feed.Persist(ctx, func() error {
 		var documents []manifest.Document
 		for _, object := range t.objects() {
 			documents = append(documents, manifest.Document{Object: object})
 		}
 		// Only Backlot's own control plane has a journal, and it has one server.
-		return manifest.Applier{Client: r.Client, SoleServer: r.Calls != nil, Creating: r.claim}.Apply(ctx, documents)
+		return manifest.Applier{Client: r.Client, SoleServer: r.Calls != nil, Creating: claim}.Apply(ctx, documents)
 	})
 }
 
@@ -53,8 +65,8 @@ func (r *Run) claim(object *unstructured.Unstructured) error {
 	return r.save()
 }
 
-// maxPlaces bounds the status. Past it, a kind is listed for all namespaces at once.
-const maxPlaces = 100
+// These bound the status. Past maxPlaces, a kind is listed for all namespaces at once.
+const maxPlaces, maxApplied = 100, 1000
 
 // signature names the object too, since controllers copy annotations to objects of their own.
 func signature(scenario *v1alpha1.Scenario, object client.Object) string {
@@ -92,7 +104,7 @@ func (r *Run) generate(ctx context.Context, t turn) error {
 	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
-// createOnce takes an object that is there already for its own only if it is, as after a restart.
+// createOnce takes an object that is there already for its own only if it is, as after a reply that was lost.
 func (r *Run) createOnce(ctx context.Context, object *unstructured.Unstructured) error {
 	if err := r.claim(object); err != nil {
 		return err
@@ -102,7 +114,7 @@ func (r *Run) createOnce(ctx context.Context, object *unstructured.Unstructured)
 		tries++
 		return r.Client.Create(ctx, object, client.FieldValidation(metav1.FieldValidationStrict))
 	})
-	if apierrors.IsAlreadyExists(err) && (r.resumed || tries > 1) && r.Client.Get(ctx, client.ObjectKeyFromObject(object), object) == nil &&
+	if apierrors.IsAlreadyExists(err) && tries > 1 && r.Client.Get(ctx, client.ObjectKeyFromObject(object), object) == nil &&
 		object.GetAnnotations()[v1alpha1.AnnotationCreatedBy] == signature(r.scenario, object) {
 		return nil
 	}

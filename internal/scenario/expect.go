@@ -35,11 +35,7 @@ func (r *Run) expect(ctx context.Context, t turn) error {
 	defer look.close()
 	broken, err := look.await(ctx, by)
 	if broken != nil {
-		f := broken().because("the expectation was not met within %s", within)
-		if r.resumed {
-			f.phase, f.Message = v1alpha1.ScenarioError, f.Message+", of which a restart took part"
-		}
-		return f
+		return broken().because("the expectation was not met within %s", within).excused(r.resumed)
 	} else if err != nil || e.HoldFor == nil {
 		return err
 	}

@@ -26,6 +26,8 @@ import (
 const (
 	// targetGrace is how long a fault may match nothing, since an earlier step's pods may be on their way.
 	targetGrace = 5 * time.Second
+	// hitGrace is how long a hit may take to show in a status.
+	hitGrace = time.Second
 	// faultTimeout is how long the controller of Faults may take.
 	faultTimeout = time.Minute
 )
@@ -102,6 +104,28 @@ func (r *Run) awaitFault(ctx context.Context, name string, done func(*v1alpha1.F
 		err = fmt.Errorf("waiting for the Fault %s: %w", name, err)
 	}
 	return fault, err
+}
+
+// requireHits comes before the invariants end, so that a fault cannot earn its hit when nothing watches any more.
+func (r *Run) requireHits(ctx context.Context) error {
+	by := time.Now().Add(hitGrace)
+	for _, s := range r.plan.steps {
+		for run := r.ended[s.index].runs; s.Fault != nil && !s.Fault.Optional && run < int(r.status.Steps[s.index].Passes); run++ {
+			fault, err := r.awaitFault(ctx, r.faultPrefix(s)+strconv.Itoa(run+1), func(fault *v1alpha1.Fault, _ *metav1.Condition) (bool, error) {
+				return fault.Status.Hits > 0 || time.Now().After(by), nil
+			})
+			if err != nil {
+				return blameStep(s, err)
+			} else if fault.Status.Hits == 0 {
+				// Ending it stores the exact count, and fails if that is none.
+				if err := r.endFaults(ctx, s); err != nil {
+					return err
+				}
+				break
+			}
+		}
+	}
+	return nil
 }
 
 // endFaults returns once the faults of these steps are in force nowhere. It fails for the first that never hit.

@@ -34,7 +34,7 @@ type breach func() *failure
 
 func newJudge(c *check, namespace string, secrets *redact.Redactor) *judge {
 	for _, e := range []*expression.Expression{c.where, c.each, c.list} {
-		if e != nil && c.secret() {
+		if c.hides(e) {
 			for _, guess := range e.Guesses() {
 				secrets.Add(guess)
 			}
@@ -46,12 +46,15 @@ func newJudge(c *check, namespace string, secrets *redact.Redactor) *judge {
 	}
 }
 
-func (c *check) secret() bool { return c.Kind == "Secret" }
+// hides reports whether an expression may see a Secret's data, of which kubectl keeps a copy in an annotation.
+func (c *check) hides(e *expression.Expression) bool {
+	return c.Kind == "Secret" && (e.Reads("data") || e.Reads("metadata"))
+}
 
 // see takes a change. An error means that no verdict can be reached.
 func (j *judge) see(ctx context.Context, change feed.Change) (err error) {
 	object, key := change.Object, client.ObjectKeyFromObject(change.Object).String()
-	if j.secret() {
+	if j.Kind == "Secret" {
 		j.secrets.Learn(object)
 	}
 	var picked bool
@@ -102,7 +105,7 @@ func (j *judge) examine(ctx context.Context, object client.Object) (picked bool,
 		}
 	}
 	if j.each != nil {
-		broken, err = evaluate(ctx, j.each, value, j.secret(), object, nameOf(object))
+		broken, err = evaluate(ctx, j.each, value, j.hides(j.each), object, nameOf(object))
 	}
 	return true, broken, err
 }
@@ -155,7 +158,7 @@ func (j *judge) verdict(ctx context.Context) (breach, error) {
 	case !j.allow(len(j.picked)):
 		return j.miscount, nil
 	case j.list != nil:
-		return evaluate(ctx, j.list, expression.ListOf(j.values), j.secret(), nil, j.subject)
+		return evaluate(ctx, j.list, expression.ListOf(j.values), j.hides(j.list), nil, j.subject)
 	}
 	return nil, nil
 }
@@ -191,6 +194,11 @@ func (c *check) lag(object client.Object) string {
 	observed := status.ObservedGeneration
 	if found := status.condition(c.conditionType); found != nil && found.ObservedGeneration > 0 && (observed == 0 || c.Kind != "Pod") {
 		observed = found.ObservedGeneration
+	} else if observed == 0 && c.Kind != "Pod" {
+		// Many custom resources give it only in their conditions.
+		for _, condition := range status.all() {
+			observed = max(observed, condition.ObservedGeneration)
+		}
 	}
 	// Left out, it means "not yet" only where a controller is known to write it: a pod that waits for a Node has none.
 	known := c.APIVersion == "apps/v1" || c.Kind == "PodDisruptionBudget" || c.APIVersion == v1alpha1.GroupVersion.String()

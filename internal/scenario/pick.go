@@ -46,6 +46,8 @@ func (r *Run) namespaceOf(ctx context.Context, picked *v1alpha1.Resource, by tim
 			if err := feed.Pause(ctx, 10*pollPeriod); err != nil {
 				return "", err
 			}
+		case meta.IsNoMatchError(err):
+			return "", fmt.Errorf("%w; its CRD must be applied first, and an invariant then needs after", err)
 		case err != nil:
 			return "", err
 		case picked.Namespace == allNamespaces:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,6 +113,10 @@ func (r *Run) Complete() error {
 // perform returns nil only if every step has passed, and every invariant has held at every change.
 func (r *Run) perform(ctx context.Context) (err error) {
 	defer func() {
+		// A stored Scenario that caused a panic would otherwise bring the cluster down at every start.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a bug in Backlot: %v\n%s", cause, debug.Stack())
+		}
 		// A broken invariant ends the step under way, whose own error is only that.
 		r.fail(err)
 		if cause := context.Cause(ctx); err != nil || !errors.Is(cause, context.Canceled) {
@@ -119,16 +124,14 @@ func (r *Run) perform(ctx context.Context) (err error) {
 		}
 		r.abandonInvariants()
 	}()
-	if err := r.begin(ctx); err != nil {
+	restarted := r.status.Phase != ""
+	if err := r.begin(ctx, restarted); err != nil {
 		return err
 	}
 	if limit := r.scenario.Spec.Timeout; limit != nil {
-		overdue := func() { r.fail(failed("the scenario did not end within its timeout of %s", limit.Or(0))) }
-		left := time.Until(r.status.StartedAt.Add(limit.Or(0)))
-		if left <= 0 {
-			return errors.New("the timeout ran out during a restart")
-		}
-		defer time.AfterFunc(left, overdue).Stop()
+		defer time.AfterFunc(time.Until(r.status.StartedAt.Add(limit.Or(0))), func() {
+			r.fail(failed("the scenario did not end within its timeout of %s", limit.Or(0)).excused(restarted))
+		}).Stop()
 	}
 	for done, t := range r.plan.turns {
 		if int(r.status.Steps[t.index].Passes) > t.run {
@@ -141,11 +144,14 @@ func (r *Run) perform(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if err := r.requireHits(ctx); err != nil {
+		return err
+	}
 	return r.tendInvariants(ctx, len(r.plan.turns))
 }
 
-func (r *Run) begin(ctx context.Context) error {
-	spec, status, restarted := &r.scenario.Spec, r.status, r.status.Phase != ""
+func (r *Run) begin(ctx context.Context, restarted bool) error {
+	spec, status := &r.scenario.Spec, r.status
 	if !restarted {
 		r.initStatus()
 	}
@@ -170,27 +176,6 @@ func (r *Run) begin(ctx context.Context) error {
 		return err
 	}
 	return r.startMeter(ctx)
-}
-
-// checkResumable refuses to go on where something could have happened unseen.
-func (r *Run) checkResumable() error {
-	const gap = "Backlot restarted, and changes may have been missed"
-	for i, result := range r.status.Invariants {
-		if result.Phase == v1alpha1.ScenarioRunning {
-			return r.blameInvariant(i, errors.New(gap))
-		}
-	}
-	for _, s := range r.plan.steps {
-		result := r.status.Steps[s.index]
-		if s.Expect != nil && s.Expect.HoldFor != nil && result.Phase == v1alpha1.ScenarioRunning || aboutFigures(s.Expect) && r.isDue(s) {
-			return blameStep(s, errors.New(gap))
-		}
-	}
-	return nil
-}
-
-func (r *Run) isDue(s *step) bool {
-	return r.plan.turns[s.last-1].run >= int(r.status.Steps[s.index].Passes)
 }
 
 // take stores that a step has begun, and with that how the last one ended, and runs it.

@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
@@ -39,8 +40,9 @@ func (c *Cluster) Sweep(ctx context.Context, scenario *v1alpha1.Scenario, create
 	if !created {
 		return "", nil
 	}
+	applied := sets.New(scenario.Status.Applied...)
 	return Remove(ctx, c.Client, scenario.Status.Created, func(object client.Object) bool {
-		return object.GetAnnotations()[v1alpha1.AnnotationCreatedBy] == signature(scenario, object)
+		return object.GetAnnotations()[v1alpha1.AnnotationCreatedBy] == signature(scenario, object) || applied.Has(object.GetUID())
 	})
 }
 

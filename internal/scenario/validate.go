@@ -9,11 +9,14 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/control"
+	"github.com/backlot-testbed/backlot/internal/journal"
 	"github.com/backlot-testbed/backlot/internal/scenario/expression"
 	"github.com/backlot-testbed/backlot/internal/scenario/load"
 	"github.com/backlot-testbed/backlot/internal/schema"
@@ -115,6 +118,8 @@ func (v validator) object(ctx context.Context, path *field.Path, object *unstruc
 		return field.ErrorList{shape.Problem(path, "an object needs an apiVersion and a kind")}
 	case kind == v1alpha1.GroupVersion.WithKind("Fault"):
 		return field.ErrorList{shape.Problem(path, "use a fault step, whose fault is checked for a hit and ends with the run")}
+	case object.IsList():
+		return field.ErrorList{shape.Problem(path, "give the items of a list themselves")}
 	case kind == v1alpha1.GroupVersion.WithKind("Scenario"):
 		return field.ErrorList{shape.Problem(path, "a scenario cannot run another")}
 	}
@@ -186,9 +191,7 @@ func (v validator) expectation(ctx context.Context, path *field.Path, s *step) {
 		if v.problems = append(v.problems, problems...); e.Condition != "" || e.CEL != "" {
 			v.complain(path, "calls take count or absent, and no condition or cel")
 		}
-		if err := new(queryOf(e.Calls)).Check(); err != nil {
-			v.complain(path.Child("calls", "method"), "%v", err)
-		}
+		v.calls(ctx, path.Child("calls"), e.Calls)
 		if e.Calls.Fault != "" {
 			v.earlierFault(path.Child("calls", "fault"), e.Calls.Fault, s)
 		}
@@ -201,6 +204,25 @@ func (v validator) expectation(ctx context.Context, path *field.Path, s *step) {
 		if _, err := compileFigures(e.CEL); err != nil {
 			v.complain(path.Child("cel"), "%v", err)
 		}
+	}
+}
+
+// calls refuses what could match no call, since an absence of those would pass.
+func (v validator) calls(ctx context.Context, path *field.Path, calls *v1alpha1.Calls) {
+	isVerb := new(journal.Query{Method: strings.ToLower(calls.Method)}).Check() == nil
+	if err := new(queryOf(calls)).Check(); err != nil {
+		v.complain(path.Child("method"), "%v", err)
+	} else if isVerb && calls.Method != strings.ToLower(calls.Method) {
+		v.complain(path.Child("method"), "a verb is in lower case")
+	} else if !isVerb && slices.Contains([]journal.Layer{"", journal.API, journal.Cloud}, journal.Layer(calls.Layer)) {
+		// The schema of a Fault lists the clouds' methods.
+		probe := &v1alpha1.FaultStep{Cloud: &runtime.RawExtension{Raw: fmt.Appendf(nil, `{"error": "e", "methods": [%q]}`, calls.Method)}}
+		if calls.Layer == string(journal.API) || len(v.kinds.Check(ctx, nil, faultOf(probe))) > 0 {
+			v.complain(path.Child("method"), "%q is no verb of the API and, with the layer cloud or none, no method of a cloud", calls.Method)
+		}
+	}
+	if calls.Caller == "main" {
+		v.complain(path.Child("caller"), "the command main calls as %s", control.UserUnderTest)
 	}
 }
 

@@ -54,9 +54,9 @@ func (t *Type) takes(value any) bool {
 	case bool:
 		return t.is(Bool)
 	case int64:
-		return t.is(Int, Float, Quantity)
+		return t.is(Int, Float, Quantity, IntOrString)
 	case float64:
-		return t.is(Float, Quantity) || t.is(Int) && value == math.Trunc(value)
+		return t.is(Float, Quantity) || t.is(Int, IntOrString) && value == math.Trunc(value)
 	case string:
 		switch t.Class {
 		case Time:
@@ -66,7 +66,7 @@ func (t *Type) takes(value any) bool {
 		case Quantity:
 			_, err = resource.ParseQuantity(strings.TrimSpace(value))
 		default:
-			return t.is(String)
+			return t.is(String, IntOrString)
 		}
 	}
 	return err == nil

@@ -12,6 +12,7 @@ import (
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 )
@@ -32,6 +33,8 @@ const (
 	Time     Class = "a time"
 	Duration Class = "a duration"
 	Quantity Class = "a quantity"
+	// IntOrString is text for any number that is not whole.
+	IntOrString Class = "a whole number, or text in quotes"
 )
 
 // Type is the type of an object or a field. It may contain itself.
@@ -73,7 +76,7 @@ func Of(value any) *Type { return ofGo(reflect.TypeOf(value), map[reflect.Type]*
 var textual = map[reflect.Type]Class{
 	reflect.TypeFor[metav1.Time](): Time, reflect.TypeFor[metav1.MicroTime](): Time,
 	reflect.TypeFor[metav1.Duration](): Duration, reflect.TypeFor[v1alpha1.Duration](): Duration,
-	reflect.TypeFor[resource.Quantity](): Quantity, reflect.TypeFor[[]byte](): String,
+	reflect.TypeFor[resource.Quantity](): Quantity, reflect.TypeFor[[]byte](): String, reflect.TypeFor[intstr.IntOrString](): IntOrString,
 }
 
 func ofGo(goType reflect.Type, known map[reflect.Type]*Type) *Type {

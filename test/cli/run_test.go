@@ -98,8 +98,10 @@ func TestScenariosByKubectlAndAcrossAKill(t *testing.T) {
   - expect: {resource: {apiVersion: v1, kind: ConfigMap, name: %[1]s-0}, absent: true, within: 0s}
 `
 	s.ok("up", "-d", "--speed=60", "-f", s.scenario("resumes", fmt.Sprintf(steps, "a")),
-		"-f", s.scenario("watches", fmt.Sprintf(steps, "b")+"  always: [{name: nodes, resource: {apiVersion: v1, kind: Node}, count: {min: 3}}]\n"))
-	s.kubectl("wait scenario/resumes scenario/watches --for=jsonpath={.status.done}=2/4")
+		"-f", s.scenario("watches", fmt.Sprintf(steps, "b")+"  always: [{name: nodes, resource: {apiVersion: v1, kind: Node}, count: {min: 3}}]\n"),
+		"-f", s.scenario("timed", "  - fault: {optional: true, duration: 10h, pod: {action: Unready, names: [none]}}\n  - sleep: 1ms\n"+
+			"  - expect: {resource: {apiVersion: v1, kind: ConfigMap, name: go}, count: {min: 1}, within: 5m}\n  - sleep: 1ms\n"))
+	s.kubectl("wait scenario/resumes scenario/watches scenario/timed --for=jsonpath={.status.done}=2/4")
 	finishedAt := "get scenario/resumes -o jsonpath={.status.steps[0].finishedAt}"
 	before := s.kubectl(finishedAt)
 	s.kill()
@@ -107,7 +109,8 @@ func TestScenariosByKubectlAndAcrossAKill(t *testing.T) {
 	s.kubectl("create configmap go")
 	s.kubectl("apply -f " + s.zoneOutage())
 	s.kubectl("wait --for=condition=Finished --timeout=2m scenario --all")
-	s.Expect(s.kubectl("get scenarios")).To(And(MatchRegexp(`resumes +Passed +4/4`), MatchRegexp(`watches +Error .* changes may have been missed`), MatchRegexp(`zone-outage +Passed`)))
+	s.Expect(s.kubectl("get scenarios")).To(And(MatchRegexp(`resumes +Passed +4/4`), MatchRegexp(`watches +Error .* changes may have been missed`),
+		MatchRegexp(`timed +Error .* time ran on`), MatchRegexp(`zone-outage +Passed`)))
 	s.Expect(s.kubectl(finishedAt)).To(Equal(before))
 	s.Expect(s.names("faults,deployments,fakenodepools")).To(ConsistOf("fakenodepool.backlot.test/default"))
 
@@ -149,7 +152,7 @@ func TestCommandsAreKilledAndRestartedAndSecretsStayOut(t *testing.T) {
 {apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {token: canary-51c7}}
 `)
 	r := s.run("run", file, "--keep", "--empty", "--json", "r.json", "--junit", "r.xml", "--report", "r.html",
-		"--command", `helper=echo host=$KUBERNETES_SERVICE_HOST.; "$BACKLOT" kubectl auth can-i get secrets | sed s/^/may=/; exec sleep 600`, "--service-account", "helper=default/weak",
+		"--command", `helper=PW=canary-51c7; echo host=$KUBERNETES_SERVICE_HOST.; "$BACKLOT" kubectl auth can-i get secrets | sed s/^/may=/; exec sleep 600`, "--service-account", "helper=default/weak",
 		"--", "sh", "-c", `printf 'token: %s-51c7 Y2FuYXJ5%s\n' canary LTUxYzc=; `+beat)
 	kept := regexp.MustCompile(`backlot down --purge --dir (\S+)`).FindStringSubmatch(r.Out)
 	s.Expect(kept).To(HaveLen(2), r.Out)

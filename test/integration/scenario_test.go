@@ -140,6 +140,37 @@ always:
 		s.Expect(s.play(writeNote + flicker + "}")).To(endIn("FAILED", "invariant: stays up", `object.data["state"] is "down"`))
 		s.Expect(s.play(writeNote + "\n- {name: calm, sleep: 1ms}" + flicker + ", until: calm}")).To(Succeed())
 	})
+	w.script("a fault cannot earn its hit after the invariants have ended", func(s script) {
+		s.Expect(s.play(deployWeb + `
+- fault: {delay: 20s, pod: {action: Delete, namespace: NS, count: 1}}
+always: [{name: i, after: ready, resource: {PODS}, cel: "!has(object.metadata.deletionTimestamp)"}]`)).To(endIn("FAILED"))
+	})
+	w.script("a condition that trails the spec proves nothing", func(s script) {
+		s.Expect(s.play(`
+steps:
+- apply:
+  - {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: dials.NS.example.com}, spec: {group: NS.example.com, scope: Cluster,
+     names: {kind: Dial, plural: dials}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}
+  - {apiVersion: NS.example.com/v1, kind: Dial, metadata: {name: d}, status: {conditions: [{type: Ready, status: "True", observedGeneration: 1}]}}
+- patch: {resource: &dial {apiVersion: NS.example.com/v1, kind: Dial, name: d}, with: {spec: {at: 2}}}
+- expect: {resource: *dial, within: 0s, cel: "object.status.conditions.exists(c, c.status == 'True')"}`)).To(endIn("FAILED", "status is of generation 1"))
+	})
+	w.script("watches of Events and of a name in all namespaces catch up", func(s script) {
+		const calm = `
+- expect: {resource: {apiVersion: v1, kind: Event, namespace: NS, where: "object.reason == 'Evicted'"}, absent: true, holdFor: 1ms}
+- {name: twins, apply: [{apiVersion: v1, kind: ConfigMap, metadata: {name: NS}}, {apiVersion: v1, kind: ConfigMap, metadata: {name: NS, namespace: NS}}]}
+- patch: {resource: {apiVersion: v1, kind: ConfigMap, namespace: NS, name: NS}, with: {data: {a: b}}}
+always: [{name: empty, after: twins, resource: {apiVersion: v1, kind: ConfigMap, namespace: "*", name: NS}, cel: "objects.all(object, object.data == {})"}]`
+		s.Expect(s.play(writeNote + calm)).To(endIn("FAILED", "invariant: empty", "was broken"))
+	})
+	w.script("the journal has what RBAC refused", func(s script) {
+		config, err := s.ConfigFor(s.t.Context(), testbed.User(s.namespace))
+		s.Expect(err).NotTo(HaveOccurred())
+		stranger, err := client.New(config, client.Options{})
+		s.Expect(err).NotTo(HaveOccurred())
+		s.Expect(stranger.Create(s.t.Context(), fixture.Pod("refused"))).To(MatchError(ContainSubstring("forbidden")))
+		s.Expect(s.Calls().List(s.t.Context(), testbed.CallQuery{Caller: s.namespace})).To(ConsistOf(And(HaveField("Method", "create"), HaveField("Code", 403))))
+	})
 	w.script("holdFor sees every change", func(s script) {
 		s.Expect(s.play(deployWeb + `
 - fault: {delay: 2m, duration: 1m, pod: {action: Unready, namespace: NS}}
@@ -180,7 +211,7 @@ func testSteps(w world) {
     - expect: {resource: {PODS}, cel: "objects.size() == 2", condition: Ready}
 - {name: grow, scale: {resource: WEB, replicas: 5}}
 - expect: {calls: {method: create, resource: pods, namespace: NS, since: grow}, count: {min: 3, max: 3}, holdFor: 100ms}
-- expect: {calls: {resource: pods, namespace: NS, method: delete}, absent: true}`)).To(Succeed())
+- expect: {calls: {resource: pods, namespace: NS, method: delete, failed: false}, absent: true}`)).To(Succeed())
 	})
 	w.script("a drain names the pod that a budget holds", func(s script) {
 		s.ready(testbed.NodePool(s.namespace).Replicas(1).Taint(s.namespace, "", corev1.TaintEffectNoSchedule))
@@ -233,7 +264,8 @@ func testCleanup(w world) {
 		s.apply(older)
 		s.Expect(s.play(deployWeb + strings.TrimPrefix(writeNote, "\nsteps:") + `
 - generate: {count: 3, template: {apiVersion: v1, kind: ConfigMap, metadata: {name: many, namespace: NS}}}
-- apply: [{apiVersion: v1, kind: ConfigMap, metadata: {name: many-0, namespace: NS}, data: {applied: again}}]`)).To(Succeed())
+- apply: [{apiVersion: v1, kind: ConfigMap, metadata: {name: many-0, namespace: NS}, data: {applied: again}}]
+- patch: {resource: WEB, with: {metadata: {annotations: null}}}`)).To(Succeed())
 		var left corev1.ConfigMapList
 		s.Expect(s.Client().List(s.t.Context(), &left, client.InNamespace(s.namespace))).To(Succeed())
 		s.Expect(left.Items).To(And(ContainElement(HaveField("UID", older.UID)), Not(ContainElement(HaveField("Name", HavePrefix("many"))))))

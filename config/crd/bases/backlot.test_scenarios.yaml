@@ -2500,6 +2500,17 @@ spec:
           status:
             description: status is what has come of it.
             properties:
+              applied:
+                description: applied holds the UIDs of the first 1,000 that apply
+                  steps created, which go even if they lose the annotation.
+                items:
+                  description: |-
+                    UID is a type that holds unique ID values, including UUIDs.  Because we
+                    don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                    intent and helps make sure that UIDs and names do not get conflated.
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               conditions:
                 description: conditions holds Ready. When it is False, its message
                   names the cause.

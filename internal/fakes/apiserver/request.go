@@ -100,7 +100,9 @@ func (req *Request) entry(r *http.Request) journal.Call {
 		var binding corev1.Binding
 		req.readBody(r)
 		req.decode(&binding)
-		call.Arguments = "node=" + binding.Target.Name
+		if binding.Target.Name != "" {
+			call.Arguments = "node=" + binding.Target.Name
+		}
 	}
 	return call
 }

@@ -95,7 +95,7 @@ func (e *Expression) check(subjects []Subject) error {
 		return fmt.Errorf("it must be true or false, and is of type %s", result)
 	}
 	for _, node := range e.nodes() {
-		if name := Subject(node.AsIdent()); slices.Contains(subjects, name) {
+		if name := Subject(node.AsIdent()); slices.Contains(subjects, name) && !isLoopVariable(node) {
 			if e.Subject != "" && e.Subject != name {
 				return fmt.Errorf("it uses both %s and %s; use one", e.Subject, name)
 			}
@@ -113,6 +113,19 @@ func (e *Expression) check(subjects []Subject) error {
 
 func (e *Expression) nodes() []ast.NavigableExpr {
 	return ast.MatchDescendants(ast.NavigateAST(e.tree.NativeRep()), ast.AllMatcher())
+}
+
+func isLoopVariable(name ast.NavigableExpr) bool {
+	for inner := name; ; {
+		outer, ok := inner.Parent()
+		if !ok {
+			return false
+		}
+		if loop := outer.AsComprehension(); outer.Kind() == ast.ComprehensionKind && loop.IterVar() == name.AsIdent() && loop.IterRange().ID() != inner.ID() {
+			return true
+		}
+		inner = outer
+	}
 }
 
 // compared returns the sides of == or !=.

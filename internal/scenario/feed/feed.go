@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	eventsv1 "k8s.io/api/events/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -141,13 +142,9 @@ func (f *Feed) Follow(ctx context.Context, until time.Time, handle func(Change) 
 
 // CatchUp hands out the changes up to the present, and no later one.
 func (f *Feed) CatchUp(ctx context.Context, handle func(Change) error) error {
-	objects, present, err := f.list(ctx, 1)
+	present, err := f.present(ctx)
 	if err != nil {
 		return err
-	}
-	// Nothing can have befallen a name since the last change of the object that has it.
-	if f.query.Name != "" && len(objects) == 1 {
-		present = objects[0].GetResourceVersion()
 	}
 	f.Close()
 	defer f.Close()
@@ -171,6 +168,28 @@ func (f *Feed) CatchUp(ctx context.Context, handle func(Change) error) error {
 			by = time.Now().Add(patience)
 		}
 	}
+}
+
+// present returns a version that the watch will reach, and by which it has had every change so far.
+func (f *Feed) present(ctx context.Context) (string, error) {
+	// A server keeps no cache of Events, and so sends no bookmarks for them. They go only when they are an hour old.
+	uncached, limit := f.query.Kind.Kind == "Event" && (f.query.Kind.Group == "" || f.query.Kind.Group == eventsv1.GroupName), int64(1)
+	if uncached {
+		limit = 0
+	}
+	objects, version, err := f.list(ctx, limit)
+	// Nothing can have befallen a name since the last change of the object that has it.
+	named := f.query.Name != "" && len(objects) == 1 && objects[0].GetNamespace() == f.query.Namespace
+	if err != nil || !named && !uncached {
+		return version, err
+	}
+	version = f.version
+	for _, object := range objects {
+		if order, _ := resourceversion.CompareResourceVersion(object.GetResourceVersion(), version); order > 0 {
+			version = object.GetResourceVersion()
+		}
+	}
+	return version, nil
 }
 
 // receive opens the watch as often as it closes, each time from where it was.

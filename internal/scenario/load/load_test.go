@@ -74,7 +74,7 @@ func TestArrivalsAddUp(t *testing.T) {
 func TestATraceReadsTheSameHoweverItIsSaved(t *testing.T) {
 	for _, csv := range []string{
 		"arrival,runTime,size\n90,1m,2\n0.5,30,4\n",
-		"\ufeffArrival, RunTime ,SIZE,note\r\n\r\n1m30s, 60 ,\"2\",\"späť, later\"\r\n# a comment\r\n500ms,30s,4,\r\n,,,\r\n",
+		"\ufeffArrival, RunTime ,SIZE,note\r\n\r\n1m30s, 60 ,\"2\",\"späť, later\"\r\n# a comment\r\n5E-01,30s,4,\r\n,,,\r\n",
 	} {
 		g := NewWithT(t)
 		items, objects := jobs(t, strings.Replace(template, "spec: {template", `spec: {parallelism: "{{size}}", template`, 1)+"trace: {csv: "+strconv.QuoteToASCII(csv)+"}", "")

@@ -79,7 +79,8 @@ func fillText(text string, values map[string]string) string {
 }
 
 func typed(text string, class shape.Class) any {
-	if number, err := strconv.ParseInt(text, 10, 64); err == nil && (class == shape.Int || class == shape.Any) {
+	// Spreadsheets and data frames write 4 as 4.0.
+	if number, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, 64); err == nil && (class == shape.Int || class == shape.IntOrString || class == shape.Any) {
 		return number
 	} else if number, err := strconv.ParseFloat(text, 64); err == nil && class == shape.Float {
 		return number

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -75,8 +76,8 @@ func (t *table) addRow(row []string, line int) error {
 			continue
 		}
 		length, err := time.ParseDuration(row[i])
-		if err != nil && strings.Trim(row[i], "0123456789.") == "" {
-			length, err = time.ParseDuration(row[i] + "s")
+		if seconds, notNumber := strconv.ParseFloat(row[i], 64); notNumber == nil {
+			length, err = time.ParseDuration(strconv.FormatFloat(seconds, 'f', -1, 64) + "s")
 		}
 		if err != nil || length < 0 || length > maxTime {
 			return fmt.Errorf("%s is %q; give seconds, or a duration such as 1m30s, of up to a year", column, row[i])

@@ -34,6 +34,8 @@ type Case struct {
 	Document  manifest.Document
 	Scenario  *v1alpha1.Scenario
 	Manifests []manifest.Document
+	// Again is the command that runs it, if there is one.
+	Again string
 }
 
 // Load checks every document, and returns the scenarios. Each gets the other objects of its own

@@ -75,6 +75,11 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		expect("cel: object.status != null"):         "use has()",
 		expect("absent: true, condition: Available"): "would check none",
 
+		"{expect: {calls: {method: Delete}, absent: true}}":                            "lower case",
+		"{expect: {calls: {method: CreateInstanse}, absent: true}}":                    "no method of a cloud",
+		"{expect: {calls: {caller: main}, absent: true}}":                              "backlot:under-test",
+		"{expect: {resource: {apiVersion: v1, kind: Pod, name: web-*}, absent: true}}": "one object's name",
+
 		// References
 		"{name: sound, sleep: 1s}":                         `another step is named "sound"`,
 		"{endFault: sund}":                                 `no step is named "sund"`,
@@ -83,6 +88,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"{repeat: {times: 2, steps: [{endFault: other}]}}": "spec.steps[1].repeat.steps[0].endFault",
 
 		// Load
+		"{generate: {count: 2, size: {constant: 0.5}, template: " + pod + "}}":                       "or text in quotes",
 		"{generate: {count: 2, template: " + pod + "}}":                                              "nothing gives {{size}}",
 		"{generate: {count: 2, size: {uniform: {min: 3, max: 1}}, template: " + pod + "}}":           "must not be less than min",
 		"{generate: {count: 2, size: {constant: 1}, arrival: {constant: 5}, template: " + pod + "}}": `"5" is not a duration`,

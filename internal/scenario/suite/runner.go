@@ -76,7 +76,7 @@ func (r *Runner) Run(ctx context.Context, c Case) report.Result {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	err := s.run(running)
-	result := report.Result{Name: c.Scenario.Name, Seed: c.Scenario.Spec.Seed, ScenarioStatus: *s.submitted.Status.DeepCopy()}
+	result := report.Result{Name: c.Scenario.Name, Seed: c.Scenario.Spec.Seed, Again: c.Again, ScenarioStatus: *s.submitted.Status.DeepCopy()}
 	if ctx.Err() != nil {
 		result.Overrule(v1alpha1.ScenarioError, "the run was interrupted")
 	} else if err != nil {
@@ -92,7 +92,7 @@ func (r *Runner) Run(ctx context.Context, c Case) report.Result {
 	}
 	s.learnSecrets(ctx)
 	// The commands may be needed to lift finalizers.
-	if keep := r.KeepFailed && result.Phase != v1alpha1.ScenarioPassed && running.Err() == nil; !keep && !r.Throwaway {
+	if !r.Throwaway {
 		if err := s.leave(ctx, result.Phase); err != nil {
 			result.Notes = append(result.Notes, "The clean-up is incomplete: "+err.Error())
 		}
@@ -230,12 +230,11 @@ func (s *session) follow(ctx context.Context) error {
 	}
 }
 
-// leave removes the Scenario and the manifests, unless the policy is to keep what a run that ended so has created.
+// leave removes the Scenario and the manifests, unless the policy is to keep what a run that ended so has created. Faults always go.
 func (s *session) leave(ctx context.Context, phase v1alpha1.ScenarioPhase) error {
 	policy, finished := s.Scenario.Spec.Cleanup, meta.IsStatusConditionTrue(s.submitted.Status.Conditions, v1alpha1.ConditionFinished)
-	if finished && (policy == v1alpha1.CleanupOnDeletion || policy == v1alpha1.CleanupOnSuccess && phase != v1alpha1.ScenarioPassed) {
-		return nil
-	}
+	keep := finished && (policy == v1alpha1.CleanupNever || policy == v1alpha1.CleanupOnDeletion ||
+		phase != v1alpha1.ScenarioPassed && (policy == v1alpha1.CleanupOnSuccess || s.KeepFailed))
 	var places []v1alpha1.Place
 	uids := sets.New(s.submitted.UID)
 	remove := func() error {
@@ -245,7 +244,7 @@ func (s *session) leave(ctx context.Context, phase v1alpha1.ScenarioPhase) error
 		}
 		return err
 	}
-	if s.submitted.UID != "" {
+	if s.submitted.UID != "" && !keep {
 		places = []v1alpha1.Place{{APIVersion: v1alpha1.GroupVersion.String(), Kind: "Scenario"}}
 		if err := remove(); err != nil {
 			return err
@@ -253,7 +252,7 @@ func (s *session) leave(ctx context.Context, phase v1alpha1.ScenarioPhase) error
 	}
 	for _, object := range s.created {
 		place := v1alpha1.Place{APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Namespace: object.GetNamespace()}
-		if policy == v1alpha1.CleanupNever && place.Kind != "Fault" {
+		if (keep || policy == v1alpha1.CleanupNever) && place.Kind != "Fault" {
 			continue
 		}
 		if uids.Insert(object.GetUID()); !slices.Contains(places, place) {
