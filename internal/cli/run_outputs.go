@@ -64,9 +64,10 @@ func (o *outputs) textTo(command *cobra.Command) io.Writer {
 
 func (o *outputs) write(command *cobra.Command, results []report.Result) error {
 	write := func(path string, render func(io.Writer, []report.Result) error) error {
-		if path == "" {
+		switch path {
+		case "":
 			return nil
-		} else if path == standardOutput {
+		case standardOutput:
 			return render(command.OutOrStdout(), results)
 		}
 		var rendered bytes.Buffer

@@ -48,7 +48,7 @@ func (r *Run) observeCalls(t turn) observer {
 			return nil, nil
 		}
 		return func() *failure {
-			return mismatch(nil, "calls "+string(subject), limits.String(), strings.Join(append([]string{strconv.Itoa(count)}, latest...), "\n"))
+			return mismatch(nil, "calls "+string(subject), limits.inWords(), strings.Join(append([]string{strconv.Itoa(count)}, latest...), "\n"))
 		}, nil
 	})
 }

@@ -113,8 +113,9 @@ func newCheck(ctx context.Context, kinds *schema.Catalog, path *field.Path, pick
 }
 
 func (c *check) mayHave(names ...string) bool {
-	t, ok := c.shape, true
+	t := c.shape
 	for _, name := range names {
+		var ok bool
 		if t, ok = t.Field(name); !ok {
 			return false
 		}
@@ -152,7 +153,7 @@ func boundsOf(path *field.Path, assertion v1alpha1.Assertion) (bounds, field.Err
 
 func (b bounds) allow(count int) bool { return b.least <= count && count <= b.most }
 
-func (b bounds) String() string {
+func (b bounds) inWords() string {
 	switch {
 	case b.most == 0:
 		return "none"

@@ -165,7 +165,7 @@ func (j *judge) verdict(ctx context.Context) (breach, error) {
 
 func (j *judge) miscount() *failure {
 	if len(j.picked) == 0 {
-		return mismatch(nil, j.subject, j.bounds.String(), "none")
+		return mismatch(nil, j.subject, j.inWords(), "none")
 	}
 	var names []string
 	for _, key := range slices.Sorted(maps.Keys(j.picked))[:min(len(j.picked), 10)] {
@@ -178,7 +178,7 @@ func (j *judge) miscount() *failure {
 	if len(j.picked) > j.most {
 		culprit = first(j.picked)
 	}
-	return mismatch(culprit, j.subject, j.bounds.String(), fmt.Sprintf("%d: %s", len(j.picked), strings.Join(names, ", ")))
+	return mismatch(culprit, j.subject, j.inWords(), fmt.Sprintf("%d: %s", len(j.picked), strings.Join(names, ", ")))
 }
 
 func first(objects map[string]client.Object) client.Object {

@@ -12,7 +12,7 @@ import (
 
 // checkResumable refuses to go on after a restart where that could change the verdict, or repeat what was done.
 func (r *Run) checkResumable() error {
-	const gap = "Backlot restarted, and changes may have been missed"
+	const gap = "changes may have been missed during a restart"
 	for i, result := range r.status.Invariants {
 		if result.Phase == v1alpha1.ScenarioRunning {
 			return r.blameInvariant(i, errors.New(gap))

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -37,6 +38,7 @@ type Result struct {
 // Overrule replaces the verdict with one that the cluster could not know of.
 func (r *Result) Overrule(phase v1alpha1.ScenarioPhase, message string) {
 	r.Phase, r.Failure, r.Conditions = phase, &v1alpha1.Failure{Message: message, At: metav1.NowMicro()}, nil
+	r.FinishedAt = cmp.Or(r.FinishedAt, &r.Failure.At)
 	for i := range r.Steps {
 		if step := &r.Steps[i]; step.Phase == v1alpha1.ScenarioRunning {
 			r.Failure.Step, step.Phase, step.FinishedAt = step.Name, v1alpha1.ScenarioSkipped, &r.Failure.At

@@ -43,7 +43,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 	expect := func(rest string) string { return "{expect: {resource: " + web + ", " + rest + "}}" }
 	for step, cause := range map[string]string{
 		// Fields and expressions
-		expect("conditon: Available"):                        "spec.steps[1].expect.conditon: unknown field",
+		expect("conditions: Available"):                      "spec.steps[1].expect.conditions: unknown field",
 		expect("cel: object.status.readyReplica == 1"):       "spec.steps[1].expect.cel: undefined field 'readyReplica'",
 		expect("cel: 'objects.all(o, o.spec.replica > 0)'"):  "undefined field 'replica'",
 		expect("cel: object.status.readyReplicas =="):        "Syntax error",
