@@ -5,11 +5,28 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// Reasons of a FakeCluster's Ready condition.
+const (
+	ReasonUnreachable  = "Unreachable"
+	ReasonPoolNotFound = "PoolNotFound"
+	ReasonPoolClaimed  = "PoolClaimed"
+	ReasonPoolNotReady = "PoolNotReady"
+)
+
 // FakeCluster is a member of a fleet, made of node pools of this control plane.
+// It is Ready when it can be reached, has all its pools, and they are Ready.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,categories=backlot
 // +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="the name must fit in a label: at most 63 characters"
+// +kubebuilder:printcolumn:name="Nodes",type=integer,JSONPath=`.status.nodes`
+// +kubebuilder:printcolumn:name="Ready",type=integer,JSONPath=`.status.readyNodes`
+// +kubebuilder:printcolumn:name="CPU",type=string,JSONPath=`.status.resourceSummary.allocatable.cpu`
+// +kubebuilder:printcolumn:name="Allocated",type=string,JSONPath=`.status.resourceSummary.allocated.cpu`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 type FakeCluster struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -24,7 +41,7 @@ type FakeCluster struct {
 
 // FakeClusterSpec describes a member.
 type FakeClusterSpec struct {
-	// nodePools are the FakeNodePools whose Nodes it has.
+	// nodePools are the FakeNodePools whose Nodes it has. A pool that two members name stays with the first.
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=64
 	// +optional
@@ -44,6 +61,12 @@ type FakeClusterSpec struct {
 // FakeClusterStatus is how a member stands, or stood when it was last reached.
 type FakeClusterStatus struct {
 	Progress `json:",inline"`
+
+	// nodePools are those of the spec that no other member had first.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	// +optional
+	NodePools []Name `json:"nodePools,omitempty"`
 
 	// nodes is how many Nodes it has.
 	// +optional

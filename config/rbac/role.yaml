@@ -62,6 +62,7 @@ rules:
   resources:
   - pods
   verbs:
+  - create
   - delete
   - get
   - list
@@ -116,12 +117,24 @@ rules:
   - backlot.test
   resources:
   - fakebalancers/status
+  - fakebindings/status
   - fakeclouds/status
+  - fakeclusters/status
   - fakeinstances/status
   - fakenodepools/status
   - podbehaviors/status
   verbs:
   - update
+- apiGroups:
+  - backlot.test
+  resources:
+  - fakebindings
+  - fakeclusters
+  - podbehaviors
+  verbs:
+  - get
+  - list
+  - watch
 - apiGroups:
   - backlot.test
   resources:
@@ -152,14 +165,6 @@ rules:
   verbs:
   - patch
   - update
-- apiGroups:
-  - backlot.test
-  resources:
-  - podbehaviors
-  verbs:
-  - get
-  - list
-  - watch
 - apiGroups:
   - backlot.test
   resources:

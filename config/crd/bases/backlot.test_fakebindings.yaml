@@ -16,11 +16,32 @@ spec:
     singular: fakebinding
   scope: Namespaced
   versions:
-  - name: v1alpha1
+  - additionalPrinterColumns:
+    - jsonPath: .status.replicas
+      name: Assigned
+      type: integer
+    - jsonPath: .status.readyReplicas
+      name: Ready
+      type: integer
+    - jsonPath: .status.unplacedReplicas
+      name: Unplaced
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Status
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: FakeBinding assigns replicas to FakeClusters, and runs them there
-          as pods.
+        description: |-
+          FakeBinding assigns replicas to FakeClusters, and runs them there as pods. It is Ready
+          when every member reports its share ready, and no replica waits to be rescheduled.
         properties:
           apiVersion:
             description: |-
@@ -43,7 +64,8 @@ spec:
             description: spec describes the replicas and their members.
             properties:
               clusters:
-                description: clusters says how many each member is to run.
+                description: clusters says how many each member is to run. A change
+                  of its names or replicas undoes all moves.
                 items:
                   description: Assignment is a member's share.
                   properties:
@@ -56,16 +78,77 @@ spec:
                     replicas:
                       description: replicas is how many it is to run.
                       format: int32
+                      maximum: 100000
                       minimum: 0
                       type: integer
+                    script:
+                      description: script replaces what the member reports.
+                      properties:
+                        readyReplicas:
+                          description: readyReplicas is how many are ready. The default
+                            is all that are not unschedulable.
+                          format: int32
+                          maximum: 100000
+                          minimum: 0
+                          type: integer
+                        statusLost:
+                          description: statusLost withholds the ready count, which
+                            descheduling then takes as -1.
+                          type: boolean
+                        unschedulableReplicas:
+                          description: |-
+                            unschedulableReplicas is how many of the share in the spec are unschedulable, whatever the
+                            threshold. Those that are descheduled stop counting, as pods would.
+                          format: int32
+                          maximum: 100000
+                          minimum: 0
+                          type: integer
+                      type: object
                   required:
                   - name
                   - replicas
                   type: object
+                maxItems: 512
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              descheduling:
+                description: descheduling takes from each member the replicas that
+                  it cannot schedule. By default it is off.
+                properties:
+                  clusterSelector:
+                    additionalProperties:
+                      type: string
+                    description: clusterSelector narrows those members to the FakeClusters
+                      that have these labels.
+                    maxProperties: 64
+                    type: object
+                  interval:
+                    description: interval is the time from one round to the next.
+                      The default is 2m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of up to a year, such as 500ms,
+                        2s or 1h30m
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
+                        && duration(self) <= duration('8760h')
+                  reschedule:
+                    description: reschedule gives the freed replicas to members that
+                      have room. By default they are dropped.
+                    type: boolean
+                  unschedulableThreshold:
+                    description: unschedulableThreshold is how long a pod must have
+                      been unschedulable for a round to count it. The default is 5m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of up to a year, such as 500ms,
+                        2s or 1h30m
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
+                        && duration(self) <= duration('8760h')
+                type: object
               nodeAffinity:
                 description: nodeAffinity narrows them further.
                 properties:
@@ -159,9 +242,11 @@ spec:
                   type: string
                 description: nodeSelector narrows the Nodes of a member on which they
                   run.
+                maxProperties: 64
                 type: object
               priorityClassName:
                 description: priorityClassName is that of their pods.
+                maxLength: 253
                 type: string
               replicaResources:
                 additionalProperties:
@@ -170,10 +255,16 @@ spec:
                   - type: string
                   pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                   x-kubernetes-int-or-string: true
-                description: replicaResources is what each replica requests.
+                description: replicaResources is what each replica requests. A change
+                  of it, or of the next four fields, replaces the pods.
+                maxProperties: 16
                 type: object
+                x-kubernetes-validations:
+                - message: each must be a quantity, such as 4, 500m or 16Gi
+                  rule: self.all(k, type(self[k]) == int || isQuantity(self[k]))
               tolerations:
-                description: tolerations are those of their pods.
+                description: tolerations are those of their pods. They also let them
+                  be rescheduled to a member that has taints.
                 items:
                   description: |-
                     The pod this Toleration is attached to tolerates any taint that matches
@@ -211,6 +302,7 @@ spec:
                         If the operator is Exists, the value should be empty, otherwise just a regular string.
                       type: string
                   type: object
+                maxItems: 64
                 type: array
                 x-kubernetes-list-type: atomic
             type: object
@@ -223,6 +315,16 @@ spec:
                 items:
                   description: MemberStatus is how a member's share stands.
                   properties:
+                    descheduledReplicas:
+                      description: descheduledReplicas is how many have been taken
+                        from it.
+                      format: int32
+                      type: integer
+                    missingSince:
+                      description: missingSince is the time since which there has
+                        been no such FakeCluster.
+                      format: date-time
+                      type: string
                     name:
                       description: name is the FakeCluster's.
                       type: string
@@ -244,6 +346,7 @@ spec:
                   - name
                   - replicas
                   type: object
+                maxItems: 1024
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
@@ -314,6 +417,34 @@ spec:
                 description: observedGeneration is the generation of the spec that
                   this status describes.
                 format: int64
+                type: integer
+              origin:
+                description: origin is the assignment from which the moves began.
+                properties:
+                  hash:
+                    description: hash is that of the members' names and replicas.
+                    type: string
+                  time:
+                    description: time is when they were taken up. Rounds of descheduling
+                      count from it.
+                    format: date-time
+                    type: string
+                required:
+                - hash
+                - time
+                type: object
+              readyReplicas:
+                description: readyReplicas is how many they report ready.
+                format: int32
+                type: integer
+              replicas:
+                description: replicas is how many the members are assigned now.
+                format: int32
+                type: integer
+              unplacedReplicas:
+                description: unplacedReplicas is how many were descheduled and have
+                  no member. With replicas it makes the spec's total.
+                format: int32
                 type: integer
             type: object
         required:

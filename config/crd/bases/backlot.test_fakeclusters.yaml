@@ -16,11 +16,35 @@ spec:
     singular: fakecluster
   scope: Cluster
   versions:
-  - name: v1alpha1
+  - additionalPrinterColumns:
+    - jsonPath: .status.nodes
+      name: Nodes
+      type: integer
+    - jsonPath: .status.readyNodes
+      name: Ready
+      type: integer
+    - jsonPath: .status.resourceSummary.allocatable.cpu
+      name: CPU
+      type: string
+    - jsonPath: .status.resourceSummary.allocated.cpu
+      name: Allocated
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Status
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: FakeCluster is a member of a fleet, made of node pools of this
-          control plane.
+        description: |-
+          FakeCluster is a member of a fleet, made of node pools of this control plane.
+          It is Ready when it can be reached, has all its pools, and they are Ready.
         properties:
           apiVersion:
             description: |-
@@ -43,7 +67,8 @@ spec:
             description: spec describes the member.
             properties:
               nodePools:
-                description: nodePools are the FakeNodePools whose Nodes it has.
+                description: nodePools are the FakeNodePools whose Nodes it has. A
+                  pool that two members name stays with the first.
                 items:
                   description: Name is the name of a cloud, region, zone or instance
                     type. It must fit in a label's value.
@@ -154,6 +179,19 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              nodePools:
+                description: nodePools are those of the spec that no other member
+                  had first.
+                items:
+                  description: Name is the name of a cloud, region, zone or instance
+                    type. It must fit in a label's value.
+                  maxLength: 63
+                  minLength: 1
+                  pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: set
               nodes:
                 description: nodes is how many Nodes it has.
                 format: int32
@@ -203,6 +241,9 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - message: 'the name must fit in a label: at most 63 characters'
+          rule: size(self.metadata.name) <= 63
     served: true
     storage: true
     subresources:

@@ -1,0 +1,99 @@
+package member
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/backlot-testbed/backlot/api/v1alpha1"
+	"github.com/backlot-testbed/backlot/internal/fakes/index"
+	"github.com/backlot-testbed/backlot/internal/speed"
+)
+
+// BindingOf returns the reference to the FakeBinding whose replica a pod is, or nil.
+func BindingOf(pod metav1.Object) *metav1.OwnerReference {
+	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil && owner.Kind == "FakeBinding" && owner.APIVersion == v1alpha1.GroupVersion.String() {
+		return owner
+	}
+	return nil
+}
+
+// Pods returns a binding's pods by the names of their members.
+func Pods(ctx context.Context, cache client.Reader, binding *v1alpha1.FakeBinding) (map[string][]*corev1.Pod, error) {
+	pods, err := index.List[corev1.Pod](ctx, cache, &corev1.PodList{}, client.InNamespace(binding.Namespace), client.MatchingFields{byBinding: string(binding.UID)})
+	byMember := map[string][]*corev1.Pod{}
+	for _, pod := range pods {
+		name := pod.Labels[v1alpha1.LabelCluster]
+		byMember[name] = append(byMember[name], pod)
+	}
+	return byMember, err
+}
+
+// Finished reports whether a pod has given its resources back.
+func Finished(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// Live reports whether a pod counts as a replica.
+func Live(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil && !Finished(pod) }
+
+// UnschedulableSince returns when the scheduler found no Node for a pod, if that is how it stands.
+func UnschedulableSince(pod *corev1.Pod) (since time.Time, unschedulable bool) {
+	if !index.Unschedulable(pod) {
+		return time.Time{}, false
+	}
+	i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodScheduled })
+	since = pod.Status.Conditions[i].LastTransitionTime.Time
+	// That is cut to a whole second, which is minutes at speed. The verdict cannot be older than the pod.
+	if created, err := time.Parse(time.RFC3339Nano, pod.Annotations[v1alpha1.AnnotationCreatedAt]); err == nil && created.After(since) {
+		since = created
+	}
+	return since, true
+}
+
+// CountUnschedulable returns how many of the pods have been unschedulable since a time, or longer.
+func CountUnschedulable(pods []*corev1.Pod, cutoff time.Time) (count int32) {
+	for _, pod := range pods {
+		if since, unschedulable := UnschedulableSince(pod); unschedulable && !since.After(cutoff) {
+			count++
+		}
+	}
+	return count
+}
+
+// Scripted returns the counts that a share's script gives once the member is left with so many replicas.
+// Those that were taken were the unschedulable ones, so no round takes them again.
+func Scripted(share v1alpha1.Assignment, assigned int32) (ready, unschedulable int32) {
+	unschedulable = ptr.Deref(share.Script.UnschedulableReplicas, 0)
+	ready = ptr.Deref(share.Script.ReadyReplicas, max(share.Replicas-unschedulable, 0))
+	if taken := share.Replicas - assigned; taken > 0 {
+		ready = min(ready, assigned)
+		unschedulable = max(min(unschedulable-taken, assigned-ready), 0)
+	}
+	return ready, unschedulable
+}
+
+// Unschedulable returns how many of a binding's replicas in a member have been unschedulable
+// for longer than a simulated threshold, or the count that its script gives.
+func Unschedulable(ctx context.Context, cache client.Reader, binding *v1alpha1.FakeBinding, cluster string, threshold time.Duration, pace speed.Factor) (int32, error) {
+	for _, share := range binding.Spec.Clusters {
+		if share.Name != cluster || !share.Script.HasCounts() {
+			continue
+		}
+		assigned := share.Replicas
+		for _, status := range binding.Status.Clusters {
+			if status.Name == cluster {
+				assigned -= status.DescheduledReplicas
+			}
+		}
+		_, unschedulable := Scripted(share, assigned)
+		return unschedulable, nil
+	}
+	pods, err := Pods(ctx, cache, binding)
+	return CountUnschedulable(pods[cluster], time.Now().Add(-pace.Wall(threshold))), err
+}
