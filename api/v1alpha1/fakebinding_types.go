@@ -30,6 +30,8 @@ const (
 	AnnotationCreatedAt = "backlot.test/created-at"
 	// AnnotationPools lists the pools that its member had then.
 	AnnotationPools = "backlot.test/pools"
+	// AnnotationEarly says that its member was not Ready then.
+	AnnotationEarly = "backlot.test/early"
 )
 
 // MaxBindingMembers is the most members that a FakeBinding's status holds.

@@ -16,12 +16,13 @@ const (
 	defaultThreshold = 5 * time.Minute
 )
 
-// rounds is a binding's timetable of descheduling, in wall time. A round leaves nothing
+// rounds is a binding's timetable of descheduling. Its interval is wall time. A round leaves nothing
 // for itself to do again, so no record is kept of those that have been held.
 type rounds struct {
 	enabled, reschedule bool
 	origin              time.Time
-	interval, threshold time.Duration
+	interval            time.Duration
+	threshold           member.Threshold
 }
 
 func roundsOf(binding *v1alpha1.FakeBinding, pace speed.Factor) rounds {
@@ -32,7 +33,7 @@ func roundsOf(binding *v1alpha1.FakeBinding, pace speed.Factor) rounds {
 	return rounds{
 		enabled: true, reschedule: spec.Reschedule, origin: binding.Status.Origin.Time.Time,
 		interval:  max(pace.Wall(spec.Interval.Or(defaultInterval)), time.Millisecond),
-		threshold: pace.Wall(spec.UnschedulableThreshold.Or(defaultThreshold)),
+		threshold: member.Threshold{Length: spec.UnschedulableThreshold.Or(defaultThreshold), Pace: pace},
 	}
 }
 
@@ -46,9 +47,8 @@ func (r rounds) deschedule(shares []*share, now time.Time) (moves []move) {
 	if !r.enabled || !r.latest(now).After(r.origin) {
 		return nil
 	}
-	cutoff := r.latest(now).Add(-r.threshold)
 	for _, s := range shares {
-		to := target(s.Replicas, ptr.Deref(s.ReadyReplicas, -1), r.ask(s, cutoff))
+		to := target(s.Replicas, ptr.Deref(s.ReadyReplicas, -1), r.ask(s, r.latest(now)))
 		if taken := s.Replicas - to; taken > 0 {
 			moves = append(moves, move{s.Name, s.Replicas, to})
 			s.Replicas, s.DescheduledReplicas, s.UnschedulableReplicas = to, s.DescheduledReplicas+taken, max(s.UnschedulableReplicas-taken, 0)
@@ -65,16 +65,21 @@ func target(assigned, ready, unschedulable int32) int32 {
 	return max(assigned-unschedulable, ready)
 }
 
-// ask returns how many of a member's replicas have had nowhere to run since the cutoff. One that is unreachable gives no answer.
-func (r rounds) ask(s *share, cutoff time.Time) int32 {
+// ask returns how many of a member's replicas had passed the threshold by a round. One that is unreachable gives no answer.
+func (r rounds) ask(s *share, round time.Time) int32 {
 	switch {
 	case s.scripted():
 		return s.UnschedulableReplicas
-	case r.reschedule && s.MissingSince != nil && !s.MissingSince.After(cutoff):
+	case r.reschedule && s.MissingSince != nil && !r.givenUpAt(s).After(round):
 		return s.Replicas
 	default:
-		return member.CountUnschedulable(s.pods, cutoff)
+		return r.threshold.Count(s.pods, round)
 	}
+}
+
+// givenUpAt returns when the share of a member that is missing may be rescheduled.
+func (r rounds) givenUpAt(s *share) time.Time {
+	return s.MissingSince.Add(r.threshold.Wall(true))
 }
 
 // next returns the first round after now that could find something new, unless none could.
@@ -88,11 +93,11 @@ func (r rounds) next(shares []*share, now time.Time) (at time.Time, due bool) {
 			ripe = append(ripe, r.origin.Add(r.interval))
 		}
 		if r.reschedule && s.MissingSince != nil && s.Replicas > 0 {
-			ripe = append(ripe, s.MissingSince.Add(r.threshold))
+			ripe = append(ripe, r.givenUpAt(s))
 		}
 		for _, pod := range s.pods {
-			if since, unschedulable := member.UnschedulableSince(pod); unschedulable {
-				ripe = append(ripe, since.Add(r.threshold))
+			if passed, unschedulable := r.threshold.PassedAt(pod); unschedulable {
+				ripe = append(ripe, passed)
 			}
 		}
 	}

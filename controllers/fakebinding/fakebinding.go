@@ -48,10 +48,19 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) err
 	}
 	return ctrl.NewControllerManagedBy(mgr).
 		For(&v1alpha1.FakeBinding{}).
-		Watches(&corev1.Pod{}, enqueue.Batched(50*time.Millisecond, bindingOfPod)).
+		Watches(&corev1.Pod{}, enqueue.BatchedBy(r.patience, bindingOfPod)).
 		Watches(&v1alpha1.FakeCluster{}, ofCluster, builder.WithPredicates(member.ClusterChanges)).
 		WithOptions(enqueue.Workers(8)).
 		Complete(r)
+}
+
+// patience grows with a binding, since each reconcile looks at all of its pods.
+func (r *Reconciler) patience(ctx context.Context, request ctrl.Request) time.Duration {
+	delay := 50 * time.Millisecond
+	if binding, _ := index.Peek[v1alpha1.FakeBinding](ctx, r.Client, request.NamespacedName); binding != nil {
+		delay += time.Duration(binding.Status.Replicas) * 50 * time.Microsecond
+	}
+	return min(delay, 5*time.Second)
 }
 
 func bindingOfPod(_ context.Context, pod client.Object) []ctrl.Request {

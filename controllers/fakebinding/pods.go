@@ -17,8 +17,8 @@ import (
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 )
 
-// batchSize bounds the writes for one member in one reconcile, so that the status shows progress.
-const batchSize = 500
+// firstBatch bounds a share's first creates, so that the status shows progress. Each later reconcile may double its pods.
+const firstBatch = 500
 
 // podError is a write of a pod that failed.
 type podError struct {
@@ -39,7 +39,7 @@ func (r *Reconciler) runPods(ctx context.Context, binding *v1alpha1.FakeBinding,
 		batches = append(batches, r.missingPods(ctx, binding, s))
 	}
 	slices.SortFunc(surplus, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
-	deleted, err := writeAll(ctx, surplus[:min(len(surplus), batchSize)], r.deletePod)
+	deleted, err := writeAll(ctx, surplus, r.deletePod)
 	var created []*corev1.Pod
 	for _, batch := range batches {
 		made, createErr := writeAll(ctx, batch, r.createPod)
@@ -56,7 +56,7 @@ func (r *Reconciler) runPods(ctx context.Context, binding *v1alpha1.FakeBinding,
 
 // missingPods takes the lowest free numbers, so that a create that is repeated makes nothing twice.
 func (r *Reconciler) missingPods(ctx context.Context, binding *v1alpha1.FakeBinding, s *share) (pods []*corev1.Pod) {
-	missing := min(int(s.Replicas)-len(s.pods), batchSize)
+	missing := min(int(s.Replicas)-len(s.pods), max(firstBatch, len(s.pods)))
 	if !s.runsPods() || missing <= 0 {
 		return nil
 	}

@@ -55,6 +55,9 @@ func newPod(binding *v1alpha1.FakeBinding, s *share, name string) *corev1.Pod {
 			EnableServiceLinks:            new(false),
 		},
 	}
+	if ready := s.cluster.Status.ReadyAt(s.cluster.Generation); ready == nil || ready.Status != metav1.ConditionTrue {
+		pod.Annotations[v1alpha1.AnnotationEarly] = "true"
+	}
 	// The server's answer is decoded into the pod, which must then share nothing with the binding.
 	return pod.DeepCopy()
 }

@@ -18,10 +18,15 @@ type Queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Batched wakes the mapped objects after a delay, so that a burst of events costs one reconcile.
 func Batched(delay time.Duration, mapper handler.MapFunc) handler.EventHandler {
+	return BatchedBy(func(context.Context, reconcile.Request) time.Duration { return delay }, mapper)
+}
+
+// BatchedBy is Batched with a delay for each object.
+func BatchedBy(delay func(context.Context, reconcile.Request) time.Duration, mapper handler.MapFunc) handler.EventHandler {
 	add := func(ctx context.Context, q Queue, objects ...client.Object) {
 		for _, object := range objects {
 			for _, request := range mapper(ctx, object) {
-				q.AddAfter(request, delay)
+				q.AddAfter(request, delay(ctx, request))
 			}
 		}
 	}

@@ -56,10 +56,33 @@ func UnschedulableSince(pod *corev1.Pod) (since time.Time, unschedulable bool) {
 	return since, true
 }
 
-// CountUnschedulable returns how many of the pods have been unschedulable since a time, or longer.
-func CountUnschedulable(pods []*corev1.Pod, cutoff time.Time) (count int32) {
+// settling is the wall time that Nodes get to register, and the scheduler to try a pod again. No speed shortens that work.
+const settling = 3 * time.Second
+
+// Threshold is how long a pod must be unschedulable to count, in simulated time.
+type Threshold struct {
+	Length time.Duration
+	Pace   speed.Factor
+}
+
+// Wall returns the threshold in wall time. For a member that may still be on its way, the speed does not cut it below settling.
+func (t Threshold) Wall(early bool) time.Duration {
+	if early {
+		return max(t.Pace.Wall(t.Length), min(t.Length, settling))
+	}
+	return t.Pace.Wall(t.Length)
+}
+
+// PassedAt returns when an unschedulable pod passes the threshold.
+func (t Threshold) PassedAt(pod *corev1.Pod) (at time.Time, unschedulable bool) {
+	since, unschedulable := UnschedulableSince(pod)
+	return since.Add(t.Wall(metav1.HasAnnotation(pod.ObjectMeta, v1alpha1.AnnotationEarly))), unschedulable
+}
+
+// Count returns how many of the pods had passed the threshold by a time.
+func (t Threshold) Count(pods []*corev1.Pod, by time.Time) (count int32) {
 	for _, pod := range pods {
-		if since, unschedulable := UnschedulableSince(pod); unschedulable && !since.After(cutoff) {
+		if at, unschedulable := t.PassedAt(pod); unschedulable && !at.After(by) {
 			count++
 		}
 	}
@@ -95,5 +118,5 @@ func Unschedulable(ctx context.Context, cache client.Reader, binding *v1alpha1.F
 		return unschedulable, nil
 	}
 	pods, err := Pods(ctx, cache, binding)
-	return CountUnschedulable(pods[cluster], time.Now().Add(-pace.Wall(threshold))), err
+	return Threshold{threshold, pace}.Count(pods[cluster], time.Now()), err
 }
