@@ -29,7 +29,7 @@ func installed(t *testing.T) (w world, manager *rest.Config) {
 	binary, err := testbed.Binary(t.Context())
 	g.Expect(err).NotTo(HaveOccurred())
 	dir := filepath.Join(scratch, "cluster")
-	child, err := control.StartChild(t.Context(), binary, control.Request{Dir: dir, Scratch: scratch}, func(string) {})
+	child, err := control.StartChild(t.Context(), binary, control.Request{Dir: dir, Scratch: scratch, Bare: true}, func(string) {})
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { g.Expect(child.Stop()).To(Succeed()) })
 
