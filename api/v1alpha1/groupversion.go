@@ -20,6 +20,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&FakeBinding{}, &FakeBindingList{},
 		&FakeCluster{}, &FakeClusterList{},
 		&FakeCloud{}, &FakeCloudList{},
+		&FakeGang{}, &FakeGangList{},
 		&FakeInstance{}, &FakeInstanceList{},
 		&FakeNodePool{}, &FakeNodePoolList{},
 		&Fault{}, &FaultList{},

@@ -176,6 +176,19 @@ type Failure struct {
 type Scheduling struct {
 	Figures `json:",inline"`
 
+	// bindingsPerSecond is the pods that got a Node, over the wall time from the first creation to the last binding.
+	// +optional
+	BindingsPerSecond int32 `json:"bindingsPerSecond"`
+
+	// groupCount is how many values of the label groupBy there were.
+	// +optional
+	GroupCount int32 `json:"groupCount,omitempty"`
+
+	// groupWaiting is the time from a group's first creation until its last pod stopped waiting, over
+	// all groups, in simulated time. For placeholders grouped by gang, it is the time to reserve.
+	// +optional
+	GroupWaiting Percentiles `json:"groupWaiting,omitzero"`
+
 	// groups holds those of each value of the label groupBy, for the first 100 values.
 	// +optional
 	Groups map[string]Figures `json:"groups,omitempty"`

@@ -5,6 +5,7 @@ resources:
 - bases/backlot.test_fakebindings.yaml
 - bases/backlot.test_fakeclouds.yaml
 - bases/backlot.test_fakeclusters.yaml
+- bases/backlot.test_fakegangs.yaml
 - bases/backlot.test_fakeinstances.yaml
 - bases/backlot.test_fakenodepools.yaml
 - bases/backlot.test_faults.yaml

@@ -15,6 +15,7 @@ rules:
   - ""
   resources:
   - nodes
+  - pods
   verbs:
   - create
   - delete
@@ -56,16 +57,6 @@ rules:
   - get
   - list
   - update
-  - watch
-- apiGroups:
-  - ""
-  resources:
-  - pods
-  verbs:
-  - delete
-  - get
-  - list
-  - patch
   - watch
 - apiGroups:
   - ""
@@ -117,6 +108,7 @@ rules:
   resources:
   - fakebalancers/status
   - fakeclouds/status
+  - fakegangs/status
   - fakeinstances/status
   - fakenodepools/status
   - podbehaviors/status
@@ -126,6 +118,7 @@ rules:
   - backlot.test
   resources:
   - fakeclouds
+  - fakegangs
   - fakenodepools
   - faults
   - scenarios
@@ -219,6 +212,14 @@ rules:
   - create
   - delete
   - get
+- apiGroups:
+  - scheduling.k8s.io
+  resources:
+  - podgroups
+  verbs:
+  - create
+  - get
+  - patch
 - apiGroups:
   - storage.k8s.io
   resources:

@@ -2717,10 +2717,47 @@ spec:
               scheduling:
                 description: scheduling holds the figures of the run's pods.
                 properties:
+                  bindingsPerSecond:
+                    description: bindingsPerSecond is the pods that got a Node, over
+                      the wall time from the first creation to the last binding.
+                    format: int32
+                    type: integer
                   finished:
                     description: finished is how many have ended or gone.
                     format: int32
                     type: integer
+                  groupCount:
+                    description: groupCount is how many values of the label groupBy
+                      there were.
+                    format: int32
+                    type: integer
+                  groupWaiting:
+                    description: |-
+                      groupWaiting is the time from a group's first creation until its last pod stopped waiting, over
+                      all groups, in simulated time. For placeholders grouped by gang, it is the time to reserve.
+                    properties:
+                      max:
+                        description: max is the longest.
+                        type: string
+                      p50:
+                        description: p50 is the median.
+                        type: string
+                      p90:
+                        description: p90 is what 90 in 100 do not exceed.
+                        type: string
+                      p95:
+                        description: p95 is what 95 in 100 do not exceed.
+                        type: string
+                      p99:
+                        description: p99 is what 99 in 100 do not exceed.
+                        type: string
+                    required:
+                    - max
+                    - p50
+                    - p90
+                    - p95
+                    - p99
+                    type: object
                   groups:
                     additionalProperties:
                       description: Figures describe how pods were scheduled. Their

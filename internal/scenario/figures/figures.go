@@ -105,7 +105,43 @@ func (l *Ledger) Figures(now time.Time) *v1alpha1.Scheduling {
 	for group := range l.groups {
 		scheduling.Groups[group] = l.sumUp(members[group], now)
 	}
+	delete(members, "")
+	if scheduling.GroupCount = int32(len(members)); len(members) > 0 {
+		var waits []time.Duration
+		for _, pods := range members {
+			waits = append(waits, jointWait(pods, now))
+		}
+		scheduling.GroupWaiting = l.percentiles(waits)
+	}
+	scheduling.BindingsPerSecond = bindingRate(all, now)
 	return scheduling
+}
+
+// jointWait is the time from the first creation until the last pod stopped waiting.
+func jointWait(pods []*life, now time.Time) time.Duration {
+	first, last := now, time.Time{}
+	for _, p := range pods {
+		first, last = earlier(first, p.created), later(last, cmp.Or(p.from, p.until, now))
+	}
+	return last.Sub(first)
+}
+
+// bindingRate is in wall time, since no speed makes a scheduler faster.
+func bindingRate(pods []*life, now time.Time) int32 {
+	first, last, bound := now, time.Time{}, int32(0)
+	for _, p := range pods {
+		first, last, bound = earlier(first, p.created), later(last, p.from), bound+count(!p.from.IsZero())
+	}
+	if !last.After(first) {
+		return 0
+	}
+	return int32(math.Round(float64(bound) / last.Sub(first).Seconds()))
+}
+
+func (l *Ledger) percentiles(waits []time.Duration) v1alpha1.Percentiles {
+	slices.Sort(waits)
+	rank := func(percent int) metav1.Duration { return l.simulated(waits[(len(waits)*percent+99)/100-1]) }
+	return v1alpha1.Percentiles{P50: rank(50), P90: rank(90), P95: rank(95), P99: rank(99), Max: rank(100)}
 }
 
 func (l *Ledger) sumUp(pods []*life, now time.Time) (f v1alpha1.Figures) {
@@ -122,9 +158,7 @@ func (l *Ledger) sumUp(pods []*life, now time.Time) (f v1alpha1.Figures) {
 		waits = append(waits, cmp.Or(p.from, p.until, now).Sub(p.created))
 		first, last = earlier(first, p.created), later(last, cmp.Or(p.until, now))
 	}
-	slices.Sort(waits)
-	rank := func(percent int) metav1.Duration { return l.simulated(waits[(len(waits)*percent+99)/100-1]) }
-	f.Waiting = v1alpha1.Percentiles{P50: rank(50), P90: rank(90), P95: rank(95), P99: rank(99), Max: rank(100)}
+	f.Waiting = l.percentiles(waits)
 	f.Makespan = l.simulated(last.Sub(first))
 
 	requested, offered := area{}, area{}

@@ -1,6 +1,7 @@
 package figures_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -49,4 +50,21 @@ func TestFiguresOfAKnownSchedule(t *testing.T) {
 	}))
 	g.Expect(all.Groups["a"]).To(And(HaveField("Makespan", seconds(80)), HaveField("Waiting.Max", seconds(30))))
 	g.Expect(all.Groups["b"].Waiting.P50).To(Equal(seconds(80)), "a pod that starves counts with its wait so far")
+}
+
+func TestGroupsWaitForTheirLastPod(t *testing.T) {
+	g, ledger, start := NewWithT(t), figures.NewLedger("gang", 10), time.Unix(1000, 0)
+	// More groups than get figures of their own. Group n has its second pod bound after n hundredths of a second.
+	for n := 1; n <= 200; n++ {
+		for i, wait := range []time.Duration{0, time.Duration(n) * 10 * time.Millisecond} {
+			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{UID: types.UID(fmt.Sprint(n, "-", i)), Labels: map[string]string{"gang": fmt.Sprint(n)}}}
+			ledger.SeePod(pod, false, start)
+			pod.Spec.NodeName = "n"
+			ledger.SeePod(pod, false, start.Add(wait))
+		}
+	}
+	all := ledger.Figures(start.Add(time.Minute))
+	g.Expect(all.GroupCount).To(BeEquivalentTo(200))
+	g.Expect(all.GroupWaiting).To(And(HaveField("P50.Duration", 10*time.Second), HaveField("Max.Duration", 20*time.Second)))
+	g.Expect(all.BindingsPerSecond).To(BeEquivalentTo(200), "400 pods in 2 seconds, whatever the speed")
 }

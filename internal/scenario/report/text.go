@@ -19,6 +19,9 @@ import (
 // shownOutput is how many of a command's last lines a failure shows.
 const shownOutput = 20
 
+// shownGroups is the most groups that get a row each. More are only summed up.
+const shownGroups = 30
+
 // Text returns a result for a terminal or a test's log.
 func Text(r *Result) string {
 	var out strings.Builder
@@ -77,10 +80,18 @@ func writeFigures(out io.Writer, scheduling *v1alpha1.Scheduling) {
 			f.Waiting.P50.Duration, f.Waiting.P95.Duration, f.Waiting.Max.Duration, f.Makespan.Duration, cmp.Or(strings.Join(shares, ", "), "-"))
 	}
 	row("(all)", scheduling.Figures)
-	for _, group := range slices.Sorted(maps.Keys(scheduling.Groups)) {
-		row(group, scheduling.Groups[group])
+	if scheduling.GroupCount <= shownGroups {
+		for _, group := range slices.Sorted(maps.Keys(scheduling.Groups)) {
+			row(group, scheduling.Groups[group])
+		}
 	}
 	_ = table.Flush()
+	if waits := scheduling.GroupWaiting; scheduling.GroupCount > 0 {
+		fmt.Fprintf(out, "  wait for a whole group, of %d: p50 %s, p95 %s, max %s\n", scheduling.GroupCount, waits.P50.Duration, waits.P95.Duration, waits.Max.Duration)
+	}
+	if scheduling.BindingsPerSecond > 0 {
+		fmt.Fprintf(out, "  binding rate: %d pods a second of wall time\n", scheduling.BindingsPerSecond)
+	}
 }
 
 // Printable keeps a text, which can be anything, from moving the cursor or changing the terminal.
