@@ -30,7 +30,7 @@ func inGangPhase(phase v1alpha1.GangPhase) types.GomegaMatcher {
 	return HaveField("Status.Phase", phase)
 }
 
-func haveCount(field string, count int) types.GomegaMatcher {
+func haveGangCount(field string, count int) types.GomegaMatcher {
 	return HaveField("Status."+field, BeEquivalentTo(count))
 }
 
@@ -39,28 +39,28 @@ func (w world) gangOn(name string, nodes, members int32) *testbed.GangBuilder {
 	w.t.Helper()
 	w.ready(testbed.NodePool(name).Replicas(nodes).Taint("own", name, corev1.TaintEffectNoSchedule))
 	gang := testbed.Gang(name).TaskGroup("w", members).Request(corev1.ResourceCPU, "4").NodeSelector(inPool(name))
-	gang.Object().Spec.TaskGroups[0].Tolerations = podOn(name, name).Spec.Tolerations
+	gang.Object().Spec.TaskGroups[0].Tolerations = gangPod(name, name).Spec.Tolerations
 	return gang
 }
 
-func podOn(pool, name string) *corev1.Pod {
+func gangPod(pool, name string) *corev1.Pod {
 	pod := fixture.Pod(name)
 	pod.Spec.NodeSelector, pod.Spec.Tolerations = inPool(pool), []corev1.Toleration{{Key: "own", Value: pool}}
 	pod.Spec.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("4")}
 	return pod
 }
 
-func memberOf(gang, name string) *corev1.Pod {
-	pod := podOn(gang, name)
+func gangMember(gang, name string) *corev1.Pod {
+	pod := gangPod(gang, name)
 	pod.Labels[v1alpha1.LabelGang], pod.Spec.SchedulingGates = gang, []corev1.PodSchedulingGate{{Name: v1alpha1.GateGang}}
 	return pod
 }
 
-func (w world) podsOf(gang string) func() ([]corev1.Pod, error) {
+func (w world) podsOfGang(gang string) func() ([]corev1.Pod, error) {
 	return fixture.Pods(w.Client(), client.MatchingLabels{v1alpha1.LabelGang: gang})
 }
 
-func onPods(name, verb string, pods ...string) *testbed.FaultBuilder {
+func failPods(name, verb string, pods ...string) *testbed.FaultBuilder {
 	return testbed.Fault(name).API(v1alpha1.APIFault{Action: v1alpha1.APIError, Requests: v1alpha1.Requests{Verbs: []string{verb}, Resources: []string{"pods"}, Names: pods}})
 }
 
@@ -78,8 +78,8 @@ func TestGangs(t *testing.T) {
 		w.apply(fixture.Root("examples", "gang.yaml"))
 		gang := testbed.Gang("train")
 		w.Eventually(gang).Should(w.BeReady())
-		w.Expect(gang).To(w.Match(inGangPhase(v1alpha1.GangReserved), haveCount("Reserved", 30), HaveField("Status.TimeToReserve", Not(BeNil()))))
-		w.Expect(w.podsOf("train")()).To(And(HaveLen(30), ContainElements(kept), HaveEach(HaveField("Spec.NodeName", Not(BeEmpty())))))
+		w.Expect(gang).To(w.Match(inGangPhase(v1alpha1.GangReserved), haveGangCount("Reserved", 30), HaveField("Status.TimeToReserve", Not(BeNil()))))
+		w.Expect(w.podsOfGang("train")()).To(And(HaveLen(30), ContainElements(kept), HaveEach(HaveField("Spec.NodeName", Not(BeEmpty())))))
 		w.Expect(w.Calls().List(w.t.Context(), testbed.CallQuery{Caller: "backlot:fakegang", Method: "create", Resource: "pods"})).To(
 			WithTransform(func(calls []testbed.Call) (made int) {
 				for _, call := range calls {
@@ -88,45 +88,45 @@ func TestGangs(t *testing.T) {
 				return made
 			}, Equal(27)))
 		w.delete(gang.Object())
-		w.Eventually(w.podsOf("train")).Should(BeEmpty())
+		w.Eventually(w.podsOfGang("train")).Should(BeEmpty())
 	})
 
 	w.run("a failed create is named and retried, and failed deletes leave orphans", func(w world) {
-		gang, first, second := w.gangOn("flaky", 2, 4), memberOf("flaky", "flaky-a"), memberOf("flaky", "flaky-b")
-		endCreates := w.inject(onPods("creates", "create", "tg-w-flaky-1"))
+		gang, first, second := w.gangOn("flaky", 2, 4), gangMember("flaky", "flaky-a"), gangMember("flaky", "flaky-b")
+		endCreates := w.inject(failPods("creates", "create", "tg-w-flaky-1"))
 		w.apply(first, gang)
 		w.stall(gang, v1alpha1.ReasonPodCreateFailed, "tg-w-flaky-1")
-		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangReserving), haveCount("Reserved", 3)))
+		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangReserving), haveGangCount("Reserved", 3)))
 		w.Expect(first).To(w.Match(HaveField("Spec.SchedulingGates", HaveLen(1))))
 		endCreates()
 		w.Eventually(first).Should(w.BeReady())
 
-		endDeletes := w.inject(onPods("deletes", "delete", "tg-w-flaky-1", "tg-w-flaky-2"))
+		endDeletes := w.inject(failPods("deletes", "delete", "tg-w-flaky-1", "tg-w-flaky-2"))
 		w.apply(second)
-		w.Eventually(gang).Should(w.Match(haveCount("Orphans", 1)))
+		w.Eventually(gang).Should(w.Match(haveGangCount("Orphans", 1)))
 		w.Expect(second).To(w.Match(HaveField("Spec.SchedulingGates", HaveLen(1))))
 		w.delete(gang.Object())
-		w.Eventually(gang).Should(w.Match(haveCount("Orphans", 2), haveCount("Placeholders", 2)))
+		w.Eventually(gang).Should(w.Match(haveGangCount("Orphans", 2), haveGangCount("Placeholders", 2)))
 		w.stall(gang, v1alpha1.ReasonOrphans, "tg-w-flaky-1")
 		endDeletes()
 		w.Eventually(gang).Should(w.BeGone())
-		w.Eventually(w.podsOf("flaky")).Should(And(HaveLen(2), HaveEach(And(havePhase(corev1.PodRunning), HaveField("Name", HavePrefix("flaky-"))))))
+		w.Eventually(w.podsOfGang("flaky")).Should(And(HaveLen(2), HaveEach(And(havePhase(corev1.PodRunning), HaveField("Name", HavePrefix("flaky-"))))))
 	})
 
 	w.run("members take their placeholders' Nodes while rivals wait", func(w world) {
 		gang := w.gangOn("full", 4, 8)
 		w.ready(gang)
-		before, err := w.podsOf("full")()
+		before, err := w.podsOfGang("full")()
 		w.Expect(err).NotTo(HaveOccurred())
 		for i := range 4 {
-			rival := podOn("full", fmt.Sprint("rival-", i))
+			rival := gangPod("full", fmt.Sprint("rival-", i))
 			w.apply(rival)
 			w.Eventually(rival).Should(w.HaveCondition(string(corev1.PodScheduled), metav1.ConditionFalse, corev1.PodReasonUnschedulable))
 		}
 		for i := range 9 {
-			w.apply(memberOf("full", fmt.Sprint("full-", i)))
+			w.apply(gangMember("full", fmt.Sprint("full-", i)))
 		}
-		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangRunning), haveCount("Placeholders", 0), haveCount("Members.Running", 8)))
+		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangRunning), haveGangCount("Placeholders", 0), haveGangCount("Members.Running", 8)))
 		for i, placeholder := range before {
 			w.Eventually(fixture.Pod(fmt.Sprint("full-", i))).Should(w.Match(HaveField("Spec.NodeName", placeholder.Spec.NodeName), havePhase(corev1.PodRunning)))
 		}
@@ -142,32 +142,32 @@ func TestGangs(t *testing.T) {
 		inherit := And(HaveField("Labels", And(HaveKeyWithValue("team", "a"), HaveKeyWithValue(v1alpha1.LabelQueue, "root.a"))),
 			HaveField("Annotations", HaveKeyWithValue("note", "b")), HaveField("Spec.PriorityClassName", "system-cluster-critical"),
 			HaveField("OwnerReferences", ContainElement(And(HaveField("UID", owner.UID), HaveField("Controller", HaveValue(BeFalse()))))))
-		end := w.inject(onPods("members", "create", "own-w-0"))
+		end := w.inject(failPods("members", "create", "own-w-0"))
 		w.apply(gang)
 		w.stall(gang, v1alpha1.ReasonPodCreateFailed, "own-w-0")
-		w.Expect(w.podsOf("own")()).To(And(HaveLen(2), HaveEach(And(inherit, HaveField("Name", HavePrefix("tg-w-own-"))))))
+		w.Expect(w.podsOfGang("own")()).To(And(HaveLen(2), HaveEach(And(inherit, HaveField("Name", HavePrefix("tg-w-own-"))))))
 		end()
-		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangCompleted), haveCount("Members.Succeeded", 2)))
+		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangCompleted), haveGangCount("Members.Succeeded", 2)))
 		w.delete(fixture.Pod("own-w-1"))
-		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangCompleted), haveCount("Members.Succeeded", 1)))
+		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangCompleted), haveGangCount("Members.Succeeded", 1)))
 		w.delete(object, client.PropagationPolicy(metav1.DeletePropagationForeground))
 		w.Eventually(gang).Should(w.BeGone())
-		w.Expect(w.podsOf("own")()).To(ConsistOf(And(inherit, HaveField("Name", "own-w-0"), HaveField("OwnerReferences", HaveLen(1)))))
+		w.Expect(w.podsOfGang("own")()).To(ConsistOf(And(inherit, HaveField("Name", "own-w-0"), HaveField("OwnerReferences", HaveLen(1)))))
 
 		again := w.gangOn("own", 1, 2).RunFor(time.Second)
 		w.apply(again)
-		w.Eventually(again).Should(w.Match(inGangPhase(v1alpha1.GangCompleted), haveCount("Members.Succeeded", 2)))
-		w.Expect(w.podsOf("own")()).To(HaveLen(3))
+		w.Eventually(again).Should(w.Match(inGangPhase(v1alpha1.GangCompleted), haveGangCount("Members.Succeeded", 2)))
+		w.Expect(w.podsOfGang("own")()).To(HaveLen(3))
 	})
 
 	w.run("a Hard timeout fails, and a Soft one lets members go singly", func(w world) {
-		hard, member := w.gangOn("hard", 1, 3).Timeout(30*time.Second, v1alpha1.GangHard), memberOf("hard", "hard-0")
+		hard, member := w.gangOn("hard", 1, 3).Timeout(30*time.Second, v1alpha1.GangHard), gangMember("hard", "hard-0")
 		soft := w.gangOn("soft", 1, 3).Timeout(30*time.Second, v1alpha1.GangSoft).RunFor(5 * time.Second)
 		w.apply(member, hard, soft)
 		w.stall(hard, v1alpha1.ReasonReservationTimedOut, "Insufficient cpu")
-		w.Eventually(hard).Should(w.Match(inGangPhase(v1alpha1.GangFailed), haveCount("Placeholders", 0), haveCount("Members.Failed", 1)))
+		w.Eventually(hard).Should(w.Match(inGangPhase(v1alpha1.GangFailed), haveGangCount("Placeholders", 0), haveGangCount("Members.Failed", 1)))
 		w.Expect(member).To(w.Match(HaveField("Status.Reason", "ResourceReservationTimeout"), HaveField("Spec.NodeName", "")))
-		w.Eventually(soft).Should(w.Match(inGangPhase(v1alpha1.GangCompleted), haveCount("Members.Succeeded", 3), haveCount("Placeholders", 0)))
+		w.Eventually(soft).Should(w.Match(inGangPhase(v1alpha1.GangCompleted), haveGangCount("Members.Succeeded", 3), haveGangCount("Placeholders", 0)))
 		w.Expect(soft).To(w.HaveCondition(v1alpha1.ConditionReserved, metav1.ConditionFalse, v1alpha1.ReasonReservationTimedOut))
 	})
 
@@ -175,7 +175,7 @@ func TestGangs(t *testing.T) {
 		gang, outsider, bystander := w.gangOn("wary", 1, 2), fixture.Pod("tg-w-wary-0"), fixture.Pod("bystander")
 		bystander.Labels[v1alpha1.LabelGang], bystander.Labels[v1alpha1.LabelPlaceholder] = "wary", "true"
 		long := testbed.Gang(strings.Repeat("long.", 50)+"er").TaskGroup(strings.Repeat("g", 63), 2)
-		long.Object().Spec.TaskGroups[0].Tolerations = podOn("wary", "").Spec.Tolerations
+		long.Object().Spec.TaskGroups[0].Tolerations = gangPod("wary", "").Spec.Tolerations
 		w.apply(outsider, bystander)
 		w.ready(gang, long)
 		lost := fixture.Pod("tg-w-wary-1")
@@ -189,7 +189,7 @@ func TestGangs(t *testing.T) {
 
 	w.run("bad input is named", func(w world) {
 		native := testbed.Gang("native").Driver(v1alpha1.DriverNative).TaskGroup("w", 1)
-		gang, stray, large := w.gangOn("picky", 1, 1), memberOf("picky", "stray"), memberOf("picky", "large")
+		gang, stray, large := w.gangOn("picky", 1, 1), gangMember("picky", "stray"), gangMember("picky", "large")
 		stray.Labels[v1alpha1.LabelTaskGroup] = "typo"
 		large.Spec.Containers[0].Resources.Requests[corev1.ResourceCPU] = resource.MustParse("5")
 		w.apply(native, gang, stray, large)
@@ -215,13 +215,14 @@ func TestGangs(t *testing.T) {
 				HaveKeyWithValue(prefix+"schedulingPolicyParameters", "placeholderTimeoutInSeconds=60 gangSchedulingStyle=Hard")))))
 		var groups []v1alpha1.TaskGroup
 		w.Expect(json.Unmarshal([]byte(member.Annotations[prefix+"task-groups"]), &groups)).To(Succeed())
-		w.Expect(groups).To(ConsistOf(And(HaveField("MinMember", int32(1)), HaveField("MinResource.List()", haveAmount(corev1.ResourceCPU, "4")))))
-		w.Expect(w.podsOf("yk")()).To(HaveLen(1))
+		w.Expect(groups).To(ConsistOf(HaveField("MinMember", int32(1))))
+		w.Expect(groups[0].MinResource.List()).To(haveAmount(corev1.ResourceCPU, "4"))
+		w.Expect(w.podsOfGang("yk")()).To(HaveLen(1))
 
-		placeholder := podOn("yk", "tg-random")
+		placeholder := gangPod("yk", "tg-random")
 		placeholder.Labels, placeholder.Annotations, placeholder.Spec.NodeName = groups[0].Labels, groups[0].Annotations, "yk-0"
 		w.apply(placeholder)
-		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangReserved), haveCount("Placeholders", 1), HaveField("Status.TimeToReserve", Not(BeNil()))))
+		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangReserved), haveGangCount("Placeholders", 1), HaveField("Status.TimeToReserve", Not(BeNil()))))
 		w.delete(placeholder, client.GracePeriodSeconds(0))
 		w.Expect(w.Client().SubResource("binding").Create(w.t.Context(), member, &corev1.Binding{Target: corev1.ObjectReference{Name: "yk-0"}})).To(Succeed())
 		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangRunning)))
@@ -241,7 +242,7 @@ func withPodGroups(t *testing.T) (w world, manager *rest.Config) {
 	binary, err := testbed.Binary(t.Context())
 	g.Expect(err).NotTo(HaveOccurred())
 	dir := filepath.Join(scratch, "cluster")
-	child, err := control.StartChild(t.Context(), binary, control.Request{Dir: dir, Scratch: scratch, Changes: control.Changes{
+	child, err := control.StartChild(t.Context(), binary, control.Request{Dir: dir, Scratch: scratch, Bare: true, Changes: control.Changes{
 		FeatureGates: new("GenericWorkload=true"), RuntimeConfig: new("scheduling.k8s.io/v1beta1=true"),
 	}}, func(string) {})
 	g.Expect(err).NotTo(HaveOccurred())
@@ -268,16 +269,16 @@ func TestNativeGangsAndARestart(t *testing.T) {
 	w.Expect(err).NotTo(HaveOccurred())
 	w.apply(fits, hard, soft, moving, doomed)
 
-	w.Eventually(fits).Should(w.Match(inGangPhase(v1alpha1.GangRunning), haveCount("Reserved", 4), HaveField("Status.TimeToReserve", Not(BeNil()))))
-	w.Eventually(hard).Should(w.Match(inGangPhase(v1alpha1.GangFailed), haveCount("Members.Failed", 3)))
-	w.Expect(w.podsOf("hard")()).To(HaveEach(HaveField("Spec.NodeName", "")))
-	w.Eventually(soft).Should(w.Match(inGangPhase(v1alpha1.GangReleased), haveCount("Members.Running", 2)))
-	w.Eventually(moving).Should(w.Match(haveCount("Orphans", 2), haveCount("Members.Waiting", 2)))
-	w.Eventually(doomed).Should(w.Match(inGangPhase(v1alpha1.GangFailed), haveCount("Orphans", 3)))
+	w.Eventually(fits).Should(w.Match(inGangPhase(v1alpha1.GangRunning), haveGangCount("Reserved", 4), HaveField("Status.TimeToReserve", Not(BeNil()))))
+	w.Eventually(hard).Should(w.Match(inGangPhase(v1alpha1.GangFailed), haveGangCount("Members.Failed", 3)))
+	w.Expect(w.podsOfGang("hard")()).To(HaveEach(HaveField("Spec.NodeName", "")))
+	w.Eventually(soft).Should(w.Match(inGangPhase(v1alpha1.GangReleased), haveGangCount("Members.Running", 2)))
+	w.Eventually(moving).Should(w.Match(haveGangCount("Orphans", 2), haveGangCount("Members.Waiting", 2)))
+	w.Eventually(doomed).Should(w.Match(inGangPhase(v1alpha1.GangFailed), haveGangCount("Orphans", 3)))
 
 	stop()
 	allowDeletes()
 	defer w.runManager(config, controllers.Options{Dedicated: true})()
-	w.Eventually(moving).Should(w.Match(inGangPhase(v1alpha1.GangRunning), haveCount("Placeholders", 0), haveCount("Members.Running", 2)))
-	w.Eventually(doomed).Should(w.Match(inGangPhase(v1alpha1.GangFailed), haveCount("Placeholders", 0), haveCount("Orphans", 0)))
+	w.Eventually(moving).Should(w.Match(inGangPhase(v1alpha1.GangRunning), haveGangCount("Placeholders", 0), haveGangCount("Members.Running", 2)))
+	w.Eventually(doomed).Should(w.Match(inGangPhase(v1alpha1.GangFailed), haveGangCount("Placeholders", 0), haveGangCount("Orphans", 0)))
 }
