@@ -15,6 +15,7 @@ rules:
   - ""
   resources:
   - nodes
+  - pods
   verbs:
   - create
   - delete
@@ -56,17 +57,6 @@ rules:
   - get
   - list
   - update
-  - watch
-- apiGroups:
-  - ""
-  resources:
-  - pods
-  verbs:
-  - create
-  - delete
-  - get
-  - list
-  - patch
   - watch
 - apiGroups:
   - ""
@@ -120,6 +110,7 @@ rules:
   - fakebindings/status
   - fakeclouds/status
   - fakeclusters/status
+  - fakegangs/status
   - fakeinstances/status
   - fakenodepools/status
   - podbehaviors/status
@@ -139,6 +130,7 @@ rules:
   - backlot.test
   resources:
   - fakeclouds
+  - fakegangs
   - fakenodepools
   - faults
   - scenarios
@@ -224,6 +216,14 @@ rules:
   - create
   - delete
   - get
+- apiGroups:
+  - scheduling.k8s.io
+  resources:
+  - podgroups
+  verbs:
+  - create
+  - get
+  - patch
 - apiGroups:
   - storage.k8s.io
   resources:
