@@ -9,12 +9,16 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The tools are pinned here, and stay out of go.mod.
 CONTROLLER_GEN_VERSION := v0.23.0
 GOLANGCI_LINT_VERSION := v2.15.0
+GOPROTOC_VERSION := v0.5.0
+KARMADA_VERSION := v1.19.2
 CONTROLLER_GEN := bin/tools/$(CONTROLLER_GEN_VERSION)/controller-gen
 GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
+GOPROTOC := bin/tools/$(GOPROTOC_VERSION)/goprotoc
+KARMADA := bin/tools/karmada-$(KARMADA_VERSION)
 
 GO_TEST := BACKLOT_BINARY=$(CURDIR)/bin/backlot go test -vet=off -count=1 -parallel=4 -timeout=20m
 
-.PHONY: help run build test test-race conformance lint vet generate check-generated check-darwin dist clean
+.PHONY: help run build test test-race conformance interop lint vet generate check-generated check-darwin dist clean
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -42,19 +46,24 @@ conformance: build ## Run Kubernetes' Conformance specs, on Linux. KWOK=DIR also
 	$(if $(KWOK),test/conformance/run.sh kwok $(abspath $(KWOK)))
 	go run ./test/conformance bin/conformance/backlot.json $(if $(KWOK),bin/conformance/kwok.json)
 
+interop: build $(KARMADA)/descheduler ## Run Karmada's scheduler and descheduler against Backlot, on Linux.
+	test/interop/run.sh $(abspath $(KARMADA)) "$$(go list -m -f '{{.Dir}}' github.com/karmada-io/karmada@$(KARMADA_VERSION))"
+
 lint: $(GOLANGCI_LINT) ## Run golangci-lint.
 	$(GOLANGCI_LINT) run
 
 vet: ## Run go vet.
 	go vet ./...
 
-generate: $(CONTROLLER_GEN) ## Write the deep copies, CRDs, RBAC and JSON Schemas.
+generate: $(CONTROLLER_GEN) $(GOPROTOC) ## Write the estimator's messages, the deep copies, CRDs, RBAC and JSON Schemas.
+	go build -o $(dir $(GOPROTOC)) google.golang.org/protobuf/cmd/protoc-gen-go
+	PATH="$(abspath $(dir $(GOPROTOC))):$$PATH" $(GOPROTOC) --go_out=paths=source_relative:. internal/fakes/estimator/pb/estimator.proto
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:artifacts:config=config/crd/bases
 	$(CONTROLLER_GEN) rbac:roleName=backlot-manager 'paths={./controllers/...,./internal/fakes/...,./cmd/manager}'
 	rm -f schemas/*.json
 	go run ./schemas/generate config/crd/bases schemas
 
-GENERATED = find api config schemas -type f | sort | xargs cksum
+GENERATED = find api config schemas internal/fakes/estimator/pb -type f | sort | xargs cksum
 
 check-generated: ## Fail if generated files or go.mod are out of date.
 	@before=$$($(GENERATED)) && $(MAKE) -s generate && [ "$$before" = "$$($(GENERATED))" ] || \
@@ -82,6 +91,12 @@ clean: ## Remove what was built.
 
 $(CONTROLLER_GEN):
 	GOBIN=$(abspath $(@D)) go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION)
+
+$(GOPROTOC):
+	GOBIN=$(abspath $(@D)) go install github.com/jhump/goprotoc/cmd/goprotoc@$(GOPROTOC_VERSION)
+
+$(KARMADA)/descheduler:
+	GOBIN=$(abspath $(@D)) go install $(foreach name,scheduler descheduler,github.com/karmada-io/karmada/cmd/$(name)@$(KARMADA_VERSION))
 
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -45,6 +45,12 @@ func (b *FaultBuilder) Kubelet(spec v1alpha1.KubeletFault) *FaultBuilder {
 	return b
 }
 
+// Estimator makes it a fault of the calls by which Karmada asks about FakeClusters.
+func (b *FaultBuilder) Estimator(spec v1alpha1.EstimatorFault) *FaultBuilder {
+	b.object.Spec.Estimator = &spec
+	return b
+}
+
 // API makes it a fault of requests.
 func (b *FaultBuilder) API(spec v1alpha1.APIFault) *FaultBuilder {
 	b.object.Spec.API = &spec

@@ -19,7 +19,7 @@ type (
 	// Call is an entry of the journal: its Time, Layer, Caller, Method, Resource, Namespace,
 	// Name, Arguments, Code or Error, Duration, and the Fault that hit it.
 	Call = journal.Call
-	// CallQuery chooses calls by Layer ("api", "cloud" or "kubelet"), Caller, Method, Resource,
+	// CallQuery chooses calls by Layer ("api", "cloud", "kubelet" or "estimator"), Caller, Method, Resource,
 	// Namespace, Name and Fault, or those that Failed, or the API's Writes. What is left out matches all.
 	CallQuery = journal.Query
 	// CallSummary holds the exact Counters of each caller's calls, and the Bindings of pods.

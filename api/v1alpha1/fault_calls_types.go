@@ -115,6 +115,43 @@ type KubeletFault struct {
 	Delay *Duration `json:"delay,omitempty"`
 }
 
+// EstimatorMethod is a call of Karmada's estimator protocol.
+// +kubebuilder:validation:Enum=MaxAvailableReplicas;MaxAvailableComponentSets;GetUnschedulableReplicas
+type EstimatorMethod string
+
+// The estimator's calls.
+const (
+	MethodMaxReplicas   EstimatorMethod = "MaxAvailableReplicas"
+	MethodMaxSets       EstimatorMethod = "MaxAvailableComponentSets"
+	MethodUnschedulable EstimatorMethod = "GetUnschedulableReplicas"
+)
+
+// EstimatorFault is a failure of the estimator's calls.
+// +kubebuilder:validation:XValidation:rule="has(self.error) || has(self.delay)",message="give error or delay"
+type EstimatorFault struct {
+	// cluster is the FakeCluster that the calls are about. The default is every one.
+	// +optional
+	Cluster Name `json:"cluster,omitempty"`
+
+	// methods are the calls that fail. The default is all.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=3
+	// +optional
+	Methods []EstimatorMethod `json:"methods,omitempty"`
+
+	CallChoice `json:",inline"`
+
+	// error fails the call as Unavailable, with this message.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=512
+	// +optional
+	Error string `json:"error,omitempty"`
+
+	// delay holds the call up first. It is wall time, as the caller's time-out is.
+	// +optional
+	Delay *Duration `json:"delay,omitempty"`
+}
+
 // APIAction is what befalls a request.
 // +kubebuilder:validation:Enum=Error;Delay;LoseReply;DropWatch;ExpireWatch;LagWatch
 type APIAction string

@@ -4,7 +4,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Fault is one failure of nodes, pods, a cloud's calls, a kubelet's calls or API requests.
+// Fault is one failure of nodes, pods, a cloud's calls, a kubelet's calls, Karmada's estimates or API requests.
 // It is Ready once it is in force. Deleting it ends it.
 //
 // +kubebuilder:object:root=true
@@ -29,9 +29,9 @@ type Fault struct {
 	Status FaultStatus `json:"status,omitzero"`
 }
 
-// FaultSpec describes a fault. It has exactly one of node, pod, cloud, kubelet and api.
-// +kubebuilder:validation:XValidation:rule="[has(self.node), has(self.pod), has(self.cloud), has(self.kubelet), has(self.api)].exists_one(given, given)",message="give exactly one of node, pod, cloud, kubelet and api"
-// +kubebuilder:validation:XValidation:rule="(!has(self.node) || has(oldSelf.node) && self.node == oldSelf.node) && (!has(self.pod) || has(oldSelf.pod) && self.pod == oldSelf.pod) && (!has(self.cloud) || has(oldSelf.cloud) && self.cloud == oldSelf.cloud) && (!has(self.kubelet) || has(oldSelf.kubelet) && self.kubelet == oldSelf.kubelet) && (!has(self.api) || has(oldSelf.api) && self.api == oldSelf.api) && self.?seed.orValue(0) == oldSelf.?seed.orValue(0) && duration(self.?delay.orValue('0s')) == duration(oldSelf.?delay.orValue('0s')) && duration(self.?duration.orValue('0s')) == duration(oldSelf.?duration.orValue('0s')) && duration(self.?period.orValue('0s')) == duration(oldSelf.?period.orValue('0s')) && (self.?ended.orValue(false) || !oldSelf.?ended.orValue(false))",message="a fault can only be ended; to change it, delete it and create it again"
+// FaultSpec describes a fault. It has exactly one of node, pod, cloud, kubelet, estimator and api.
+// +kubebuilder:validation:XValidation:rule="[has(self.node), has(self.pod), has(self.cloud), has(self.kubelet), has(self.estimator), has(self.api)].exists_one(given, given)",message="give exactly one of node, pod, cloud, kubelet, estimator and api"
+// +kubebuilder:validation:XValidation:rule="(!has(self.node) || has(oldSelf.node) && self.node == oldSelf.node) && (!has(self.pod) || has(oldSelf.pod) && self.pod == oldSelf.pod) && (!has(self.cloud) || has(oldSelf.cloud) && self.cloud == oldSelf.cloud) && (!has(self.kubelet) || has(oldSelf.kubelet) && self.kubelet == oldSelf.kubelet) && (!has(self.estimator) || has(oldSelf.estimator) && self.estimator == oldSelf.estimator) && (!has(self.api) || has(oldSelf.api) && self.api == oldSelf.api) && self.?seed.orValue(0) == oldSelf.?seed.orValue(0) && duration(self.?delay.orValue('0s')) == duration(oldSelf.?delay.orValue('0s')) && duration(self.?duration.orValue('0s')) == duration(oldSelf.?duration.orValue('0s')) && duration(self.?period.orValue('0s')) == duration(oldSelf.?period.orValue('0s')) && (self.?ended.orValue(false) || !oldSelf.?ended.orValue(false))",message="a fault can only be ended; to change it, delete it and create it again"
 // +kubebuilder:validation:XValidation:rule="self.?node.action.orValue(self.?pod.action.orValue('none')) in ['Terminate', 'Reboot', 'Reclaim', 'Crash', 'OOMKill', 'Evict', 'Delete'] ? !has(self.duration) : true",message="this action happens once and its result stays, so it has no duration"
 // +kubebuilder:validation:XValidation:rule="!has(self.period) || has(self.duration) || self.?node.action.orValue(self.?pod.action.orValue('none')) in ['Terminate', 'Reboot', 'Reclaim', 'Crash', 'OOMKill', 'Evict', 'Delete']",message="a fault that lasts needs a duration to have a period"
 // +kubebuilder:validation:XValidation:rule="!has(self.duration) || duration(self.duration) > duration('0s')",message="duration must be more than zero"
@@ -73,6 +73,10 @@ type FaultSpec struct {
 	// +optional
 	Kubelet *KubeletFault `json:"kubelet,omitempty"`
 
+	// estimator is a failure of the calls by which Karmada asks about FakeClusters.
+	// +optional
+	Estimator *EstimatorFault `json:"estimator,omitempty"`
+
 	// api is a failure of requests to the API server. It needs Backlot's own control plane, or `backlot proxy`.
 	// +optional
 	API *APIFault `json:"api,omitempty"`
@@ -106,7 +110,7 @@ type FaultStatus struct {
 	// +optional
 	Phase FaultPhase `json:"phase,omitempty"`
 
-	// targets is the number of Nodes, pods, clouds or API resources that it covers, or last covered.
+	// targets is the number of Nodes, pods, clouds, FakeClusters or API resources that it covers, or last covered.
 	// +optional
 	Targets int32 `json:"targets"`
 

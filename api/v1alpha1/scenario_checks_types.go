@@ -119,7 +119,7 @@ type Invariant struct {
 // Calls picks calls that were made during the run. What is left out matches all. The writes of steps count, and their reads do not.
 type Calls struct {
 	// layer is what was called.
-	// +kubebuilder:validation:Enum=api;cloud;kubelet
+	// +kubebuilder:validation:Enum=api;cloud;kubelet;estimator
 	// +optional
 	Layer string `json:"layer,omitempty"`
 
@@ -133,7 +133,7 @@ type Calls struct {
 	// +optional
 	Method string `json:"method,omitempty"`
 
-	// resource is one of the API's, such as pods/binding or deployments.apps, or a cloud's name.
+	// resource is one of the API's, such as pods/binding or deployments.apps, or the name of a cloud or a FakeCluster.
 	// +kubebuilder:validation:MaxLength=320
 	// +optional
 	Resource string `json:"resource,omitempty"`

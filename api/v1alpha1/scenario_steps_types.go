@@ -158,7 +158,7 @@ type DrainStep struct {
 	Within *Duration `json:"within,omitempty"`
 }
 
-// FaultStep is the spec of a Fault. See `kubectl explain fault.spec` for node, pod, cloud, kubelet and api.
+// FaultStep is the spec of a Fault. See `kubectl explain fault.spec` for node, pod, cloud, kubelet, estimator and api.
 type FaultStep struct {
 	// optional lets the run pass although the fault never hit anything.
 	// +optional
@@ -195,6 +195,10 @@ type FaultStep struct {
 	// kubelet is a failure of a container manager's calls.
 	// +optional
 	Kubelet *runtime.RawExtension `json:"kubelet,omitempty"`
+
+	// estimator is a failure of the calls by which Karmada asks about FakeClusters.
+	// +optional
+	Estimator *runtime.RawExtension `json:"estimator,omitempty"`
 
 	// api is a failure of requests to the API server.
 	// +optional

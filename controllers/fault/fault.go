@@ -144,6 +144,10 @@ func describe(spec *v1alpha1.FaultSpec) string {
 		return "kubelet/Delay"
 	case spec.Kubelet != nil:
 		return "kubelet/Error"
+	case spec.Estimator != nil && spec.Estimator.Error == "":
+		return "estimator/Delay"
+	case spec.Estimator != nil:
+		return "estimator/Error"
 	case spec.Cloud.NoCapacity:
 		return "cloud/NoCapacity"
 	case spec.Cloud.RetryAfter != nil:

@@ -18,6 +18,7 @@ import (
 	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/internal/fakes/apiserver"
 	faults "github.com/backlot-testbed/backlot/internal/fakes/fault"
+	"github.com/backlot-testbed/backlot/internal/fakes/index"
 )
 
 const sampleSize = 10
@@ -55,6 +56,8 @@ func (r *Reconciler) countTargets(ctx context.Context, fault *v1alpha1.Fault, s 
 		return r.countResources(fault, s)
 	case spec.Cloud != nil:
 		return r.countClouds(ctx, fault)
+	case spec.Estimator != nil:
+		return r.countMembers(ctx, fault)
 	}
 	targets, err := r.victims(ctx, r.Client, s.armed)
 	if err == nil && (len(targets) == 0 || s.told.Len() == 0) {
@@ -101,6 +104,26 @@ func (r *Reconciler) countClouds(ctx context.Context, fault *v1alpha1.Fault) err
 		}
 	}
 	return outcome.Stalled(v1alpha1.ReasonNoTargets, "no FakeCloud has the name %q and the zone %q", cmp.Or(spec.Name, "*"), cmp.Or(spec.Zone, "*"))
+}
+
+func (r *Reconciler) countMembers(ctx context.Context, fault *v1alpha1.Fault) error {
+	wanted := fault.Spec.Estimator.Cluster
+	for _, reader := range []client.Reader{r.Client, r.Live} {
+		members, err := index.List[v1alpha1.FakeCluster](ctx, reader, &v1alpha1.FakeClusterList{})
+		if err != nil {
+			return err
+		}
+		var names []string
+		for _, member := range members {
+			if cmp.Or(wanted, member.Name) == member.Name {
+				names = append(names, member.Name)
+			}
+		}
+		if show(fault, names); len(names) > 0 {
+			return nil
+		}
+	}
+	return outcome.Stalled(v1alpha1.ReasonNoTargets, "no FakeCluster has the name %q", cmp.Or(wanted, "*"))
 }
 
 func (r *Reconciler) countResources(fault *v1alpha1.Fault, s *state) error {

@@ -28,7 +28,7 @@ func newCalls() *cobra.Command {
 	var f callsFlags
 	command := &cobra.Command{
 		Use:   "calls",
-		Short: "Show the journal of API requests, cloud calls and container manager calls",
+		Short: "Show the journal of API requests, cloud calls, container manager calls and estimates",
 		Example: `  backlot calls --resource pods/binding --follow
   backlot calls --layer cloud --failed -o json
   backlot calls --summary
@@ -37,10 +37,10 @@ func newCalls() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
 	}
 	flags, q := command.Flags(), &f.query
-	flags.StringVar((*string)(&q.Layer), "layer", "", "only calls of api, cloud or kubelet")
+	flags.StringVar((*string)(&q.Layer), "layer", "", "only calls of api, cloud, kubelet or estimator")
 	flags.StringVar(&q.Caller, "caller", "", "only calls by this user, caller of a cloud, or node")
 	flags.StringVar(&q.Method, "method", "", "only this verb or method")
-	flags.StringVar(&q.Resource, "resource", "", "only this resource, such as pods/status or pods/*, or this cloud")
+	flags.StringVar(&q.Resource, "resource", "", "only this resource, such as pods/status or pods/*, or this cloud or FakeCluster")
 	flags.StringVarP(&q.Namespace, "namespace", "n", "", "only calls about objects in this namespace")
 	flags.StringVar(&q.Name, "name", "", "only calls about objects of this name")
 	flags.StringVar(&q.Fault, "fault", "", "only calls that this fault hit")

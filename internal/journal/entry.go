@@ -1,5 +1,5 @@
-// Package journal is the bounded record of a cluster's cloud calls, container manager calls
-// and API requests. It holds names and results, and never a body, a header or a token.
+// Package journal is the bounded record of a cluster's cloud calls, container manager calls,
+// estimates and API requests. It holds names and results, and never a body, a header or a token.
 package journal
 
 import (
@@ -16,9 +16,10 @@ type Layer string
 
 // The layers.
 const (
-	API     Layer = "api"
-	Cloud   Layer = "cloud"
-	Kubelet Layer = "kubelet"
+	API       Layer = "api"
+	Cloud     Layer = "cloud"
+	Kubelet   Layer = "kubelet"
+	Estimator Layer = "estimator"
 )
 
 // Call is one entry.
@@ -31,12 +32,12 @@ type Call struct {
 	Caller string `json:"caller"`
 	// Method is a verb of the API, or a method's name.
 	Method string `json:"method"`
-	// Resource is one of the API's, such as pods/binding or deployments.apps, or a cloud's name.
+	// Resource is one of the API's, such as pods/binding or deployments.apps, or the name of a cloud or a FakeCluster.
 	Resource  string `json:"resource,omitempty"`
 	Namespace string `json:"namespace,omitempty"`
 	// Name ends in * if the server was left to complete it.
 	Name string `json:"name,omitempty"`
-	// Arguments shows a binding's node, a balancer's hosts, a route's target or a container's name.
+	// Arguments shows a binding's node, a balancer's hosts, a route's target, a container's name or an estimate.
 	Arguments string `json:"arguments,omitempty"`
 	// Code is the status of an API request. Error is the message of any other call that failed.
 	Code     int           `json:"code,omitempty"`
@@ -92,11 +93,11 @@ type Query struct {
 
 // Check returns an error for a query that could match nothing.
 func (q *Query) Check() error {
-	if !slices.Contains([]Layer{"", API, Cloud, Kubelet}, q.Layer) {
-		return fmt.Errorf("there is no layer %q; there are %s, %s and %s", q.Layer, API, Cloud, Kubelet)
+	if !slices.Contains([]Layer{"", API, Cloud, Kubelet, Estimator}, q.Layer) {
+		return fmt.Errorf("there is no layer %q; there are %s, %s, %s and %s", q.Layer, API, Cloud, Kubelet, Estimator)
 	}
 	verbs := []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
-	// Methods of the clouds and the kubelets are in mixed case.
+	// Methods of the other layers are in mixed case.
 	if (q.Method == strings.ToLower(q.Method) || q.Method == strings.ToUpper(q.Method)) && q.Method != "" && !slices.Contains(verbs, q.Method) {
 		return fmt.Errorf("there is no verb %q; there are %s", q.Method, strings.Join(verbs, ", "))
 	}

@@ -43,7 +43,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          Fault is one failure of nodes, pods, a cloud's calls, a kubelet's calls or API requests.
+          Fault is one failure of nodes, pods, a cloud's calls, a kubelet's calls, Karmada's estimates or API requests.
           It is Ready once it is in force. Deleting it ends it.
         properties:
           apiVersion:
@@ -379,6 +379,65 @@ spec:
               ended:
                 description: ended ends the fault, and keeps its status.
                 type: boolean
+              estimator:
+                description: estimator is a failure of the calls by which Karmada
+                  asks about FakeClusters.
+                properties:
+                  cluster:
+                    description: cluster is the FakeCluster that the calls are about.
+                      The default is every one.
+                    maxLength: 63
+                    minLength: 1
+                    pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                    type: string
+                  delay:
+                    description: delay holds the call up first. It is wall time, as
+                      the caller's time-out is.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of up to a year, such as 500ms,
+                        2s or 1h30m
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
+                        && duration(self) <= duration('8760h')
+                  error:
+                    description: error fails the call as Unavailable, with this message.
+                    maxLength: 512
+                    minLength: 1
+                    type: string
+                  methods:
+                    description: methods are the calls that fail. The default is all.
+                    items:
+                      description: EstimatorMethod is a call of Karmada's estimator
+                        protocol.
+                      enum:
+                      - MaxAvailableReplicas
+                      - MaxAvailableComponentSets
+                      - GetUnschedulableReplicas
+                      type: string
+                    maxItems: 3
+                    type: array
+                    x-kubernetes-list-type: set
+                  percent:
+                    description: percent is the chance that each is hit.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                  skip:
+                    description: skip lets so many pass first.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  times:
+                    description: times ends the fault once it has hit so many.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: give error or delay
+                  rule: has(self.error) || has(self.delay)
               kubelet:
                 description: kubelet is a failure of a container manager's calls.
                 properties:
@@ -750,17 +809,19 @@ spec:
                 type: integer
             type: object
             x-kubernetes-validations:
-            - message: give exactly one of node, pod, cloud, kubelet and api
+            - message: give exactly one of node, pod, cloud, kubelet, estimator and
+                api
               rule: '[has(self.node), has(self.pod), has(self.cloud), has(self.kubelet),
-                has(self.api)].exists_one(given, given)'
+                has(self.estimator), has(self.api)].exists_one(given, given)'
             - message: a fault can only be ended; to change it, delete it and create
                 it again
               rule: (!has(self.node) || has(oldSelf.node) && self.node == oldSelf.node)
                 && (!has(self.pod) || has(oldSelf.pod) && self.pod == oldSelf.pod)
                 && (!has(self.cloud) || has(oldSelf.cloud) && self.cloud == oldSelf.cloud)
                 && (!has(self.kubelet) || has(oldSelf.kubelet) && self.kubelet ==
-                oldSelf.kubelet) && (!has(self.api) || has(oldSelf.api) && self.api
-                == oldSelf.api) && self.?seed.orValue(0) == oldSelf.?seed.orValue(0)
+                oldSelf.kubelet) && (!has(self.estimator) || has(oldSelf.estimator)
+                && self.estimator == oldSelf.estimator) && (!has(self.api) || has(oldSelf.api)
+                && self.api == oldSelf.api) && self.?seed.orValue(0) == oldSelf.?seed.orValue(0)
                 && duration(self.?delay.orValue('0s')) == duration(oldSelf.?delay.orValue('0s'))
                 && duration(self.?duration.orValue('0s')) == duration(oldSelf.?duration.orValue('0s'))
                 && duration(self.?period.orValue('0s')) == duration(oldSelf.?period.orValue('0s'))
@@ -918,8 +979,8 @@ spec:
                 format: int32
                 type: integer
               targets:
-                description: targets is the number of Nodes, pods, clouds or API resources
-                  that it covers, or last covered.
+                description: targets is the number of Nodes, pods, clouds, FakeClusters
+                  or API resources that it covers, or last covered.
                 format: int32
                 type: integer
             type: object

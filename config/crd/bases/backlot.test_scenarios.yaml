@@ -504,6 +504,7 @@ spec:
                               - api
                               - cloud
                               - kubelet
+                              - estimator
                               type: string
                             method:
                               description: method is a verb of the API, or a method's
@@ -520,7 +521,7 @@ spec:
                               type: string
                             resource:
                               description: resource is one of the API's, such as pods/binding
-                                or deployments.apps, or a cloud's name.
+                                or deployments.apps, or the name of a cloud or a FakeCluster.
                               maxLength: 320
                               type: string
                             since:
@@ -700,6 +701,11 @@ spec:
                               2s or 1h30m
                             rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
                               && duration(self) <= duration('8760h')
+                        estimator:
+                          description: estimator is a failure of the calls by which
+                            Karmada asks about FakeClusters.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                         kubelet:
                           description: kubelet is a failure of a container manager's
                             calls.
@@ -1466,6 +1472,7 @@ spec:
                                         - api
                                         - cloud
                                         - kubelet
+                                        - estimator
                                         type: string
                                       method:
                                         description: method is a verb of the API,
@@ -1484,7 +1491,7 @@ spec:
                                       resource:
                                         description: resource is one of the API's,
                                           such as pods/binding or deployments.apps,
-                                          or a cloud's name.
+                                          or the name of a cloud or a FakeCluster.
                                         maxLength: 320
                                         type: string
                                       since:
@@ -1671,6 +1678,11 @@ spec:
                                         such as 500ms, 2s or 1h30m
                                       rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$')
                                         && duration(self) <= duration('8760h')
+                                  estimator:
+                                    description: estimator is a failure of the calls
+                                      by which Karmada asks about FakeClusters.
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
                                   kubelet:
                                     description: kubelet is a failure of a container
                                       manager's calls.

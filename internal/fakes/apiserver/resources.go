@@ -73,12 +73,12 @@ func takes(resource metav1.APIResource, requests v1alpha1.Requests) bool {
 
 // CheckQuery returns an error for a query of the journal that names a resource which no call has had, and the server lacks.
 func CheckQuery(server discovery.DiscoveryInterface, query journal.Query, page journal.Page) error {
-	if !page.UnseenResource || query.Layer == journal.Cloud || journal.NamesResource(query.Resource, faultsResource) {
+	if !page.UnseenResource || query.Layer == journal.Cloud || query.Layer == journal.Estimator || journal.NamesResource(query.Resource, faultsResource) {
 		return nil
 	}
 	_, err := NamedResources(server, v1alpha1.Requests{Resources: []string{query.Resource}})
 	if errors.Is(err, ErrNoSuchResource) {
-		return fmt.Errorf("%w; for a cloud's name, give the layer cloud", err)
+		return fmt.Errorf("%w; for a cloud's name, give the layer cloud, and for a FakeCluster's, estimator", err)
 	}
 	return nil
 }

@@ -65,6 +65,8 @@ func ChoiceOf(spec *v1alpha1.FaultSpec) *v1alpha1.CallChoice {
 		return &spec.Cloud.CallChoice
 	case spec.Kubelet != nil:
 		return &spec.Kubelet.CallChoice
+	case spec.Estimator != nil:
+		return &spec.Estimator.CallChoice
 	case spec.API != nil:
 		return &spec.API.CallChoice
 	default:
