@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs karmada-scheduler or karmada-descheduler on the Backlot cluster of $KUBECONFIG: start.sh PROGRAM [FLAG]...
 set -eu
-kubectl() { backlot kubectl --kubeconfig "$KUBECONFIG" "$@"; }
+kubectl() { backlot kubectl --kubeconfig="$KUBECONFIG" "$@"; }
 
 # Karmada connects to the estimators of the Clusters that it finds at its start before it schedules anything.
 for member in $(kubectl get fakeclusters -o jsonpath='{.items[*].metadata.name}'); do

@@ -41,8 +41,8 @@ func (e *Estimator) maxSets(ctx context.Context, cluster *v1alpha1.FakeCluster, 
 
 // takeSets fills a room, and returns the number of whole sets. One set at a time would cost a pass
 // over the Nodes for each, so it takes batches that leave each part its share of what is left.
-func takeSets(room *member.Room, parts []part) (sets int32) {
-	for {
+func takeSets(room *member.Room, parts []part) int32 {
+	for sets := int64(0); sets < math.MaxInt32; {
 		most := int32(math.MaxInt32)
 		for _, p := range parts {
 			most = min(most, room.Fits(p.replica)/p.count)
@@ -52,10 +52,11 @@ func takeSets(room *member.Room, parts []part) (sets int32) {
 		for _, p := range parts {
 			whole = min(whole, room.Take(p.replica, batch*p.count)/p.count)
 		}
-		if sets += whole; whole < batch {
-			return sets
+		if sets += int64(whole); whole < batch {
+			return int32(min(sets, math.MaxInt32))
 		}
 	}
+	return math.MaxInt32
 }
 
 // roomAfter returns what a member has left once the assumed workloads run on it.
