@@ -1,6 +1,7 @@
 package karmada
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -97,21 +98,22 @@ func (m *Mirror) stopReplicas(ctx context.Context, key client.ObjectKey) error {
 // aggregate writes the entries of the mirror's own members, and keeps those of others as they are.
 func (m *Mirror) aggregate(ctx context.Context, binding *unstructured.Unstructured, shares []v1alpha1.Assignment, seen []v1alpha1.MemberStatus) error {
 	before, _, _ := unstructured.NestedSlice(binding.Object, "status", "aggregatedStatus")
-	own := map[string]v1alpha1.MemberStatus{}
+	assigned := map[string]int32{}
 	for _, share := range shares {
-		own[share.Name] = v1alpha1.MemberStatus{}
+		assigned[share.Name] = share.Replicas
 	}
 	entries := slices.DeleteFunc(slices.Clone(before), func(entry any) bool {
 		fields, _ := entry.(map[string]any)
 		name, _ := fields["clusterName"].(string)
-		_, isOwn := own[name]
+		_, isOwn := assigned[name]
 		return isOwn || fields["appliedMessage"] == appliedMessage
 	})
-	for _, status := range seen {
-		own[status.Name] = status
-	}
-	for _, share := range shares {
-		entry, err := runtime.DefaultUnstructuredConverter.ToUnstructured(statusOf(share, own[share.Name]))
+	for _, status := range slices.SortedFunc(slices.Values(seen), func(a, b v1alpha1.MemberStatus) int { return cmp.Compare(a.Name, b.Name) }) {
+		replicas, isOwn := assigned[status.Name]
+		if !isOwn {
+			continue
+		}
+		entry, err := runtime.DefaultUnstructuredConverter.ToUnstructured(statusOf(status, replicas))
 		if err != nil {
 			return err
 		}
@@ -126,15 +128,23 @@ func (m *Mirror) aggregate(ctx context.Context, binding *unstructured.Unstructur
 	return m.Client.Status().Update(ctx, binding)
 }
 
-func statusOf(share v1alpha1.Assignment, seen v1alpha1.MemberStatus) *memberStatus {
-	status := &memberStatus{ClusterName: share.Name, Applied: true, AppliedMessage: appliedMessage, Health: "Unknown"}
+func statusOf(seen v1alpha1.MemberStatus, assigned int32) *memberStatus {
+	status := &memberStatus{ClusterName: seen.Name, Applied: true, AppliedMessage: appliedMessage, Health: "Unknown"}
 	if ready := seen.ReadyReplicas; ready != nil {
 		status.Health, status.Status = "Unhealthy", &workloadStatus{Replicas: seen.Replicas, ReadyReplicas: *ready, AvailableReplicas: *ready}
-		if *ready >= share.Replicas {
+		if *ready >= assigned {
 			status.Health = "Healthy"
 		}
 	}
 	return status
+}
+
+// runFor returns the ResourceBinding that a FakeBinding runs for, or may stand in the way of.
+func (m *Mirror) runFor(ctx context.Context, runner client.Object) []ctrl.Request {
+	if s, _ := m.current(); s == nil && !madeFor(bindingKind, runner) {
+		return nil
+	}
+	return namesake(ctx, runner)
 }
 
 // assignedTo returns the ResourceBindings that name a cluster.

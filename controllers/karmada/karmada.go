@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -34,6 +35,9 @@ const (
 	reasonInvalid   = "KarmadaInvalid"
 	reasonPortTaken = "EstimatorPortTaken"
 )
+
+// statusDelay gathers the steps by which replicas start into one write of a ResourceBinding, whose schema makes that dear.
+const statusDelay = 200 * time.Millisecond
 
 // Mirror is three reconcilers: of Karmada's presence, of Clusters and of ResourceBindings.
 type Mirror struct {
@@ -67,7 +71,7 @@ func (m *Mirror) SetupWithManager(mgr ctrl.Manager) error {
 			WithOptions(enqueue.Workers(4)).
 			Complete(reconcile.Func(m.reconcileCluster)),
 		ctrl.NewControllerManagedBy(mgr).Named("karmada-binding").
-			Watches(&v1alpha1.FakeBinding{}, handler.EnqueueRequestsFromMapFunc(namesake)).
+			Watches(&v1alpha1.FakeBinding{}, enqueue.Batched(statusDelay, m.runFor)).
 			Watches(&v1alpha1.FakeCluster{}, handler.EnqueueRequestsFromMapFunc(m.assignedTo), comesOrGoes).
 			WatchesRawSource(&m.bindings).
 			WithOptions(enqueue.Workers(8)).

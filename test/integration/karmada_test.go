@@ -127,9 +127,9 @@ func testKarmadaBindings(w world) {
 	w.Expect(w.Client().Status().Patch(w.t.Context(), binding,
 		client.RawPatch("application/merge-patch+json", []byte(`{"status":{"aggregatedStatus":[{"clusterName":"theirs","extra":1}]}}`)))).To(Succeed())
 	w.Eventually(binding).Should(show(
-		entry("small", "Unhealthy", `{replicas: 5, readyReplicas: 2, availableReplicas: 2}`), entry("large", "Healthy", `{replicas: 1, readyReplicas: 1, availableReplicas: 1}`)))
+		entry("large", "Healthy", `{replicas: 1, readyReplicas: 1, availableReplicas: 1}`), entry("small", "Unhealthy", `{replicas: 5, readyReplicas: 2, availableReplicas: 2}`)))
 	pods := fixture.Pods(w.Client(), client.MatchingLabels{v1alpha1.LabelBinding: "shop"})
-	w.Expect(pods()).To(And(HaveLen(6), HaveEach(And(
+	w.Eventually(pods).Should(And(HaveLen(6), HaveEach(And(
 		HaveField("Spec.NodeSelector", HaveKeyWithValue(corev1.LabelOSStable, "linux")), HaveField("Spec.Tolerations", ContainElement(HaveField("Key", "spare"))),
 	))))
 
@@ -143,9 +143,11 @@ func testKarmadaBindings(w world) {
 
 	w.patch(binding, `{"spec":{"clusters":[{"name":"small","replicas":2},{"name":"large","replicas":4}]}}`)
 	settled := entry("small", "Healthy", `{replicas: 2, readyReplicas: 2, availableReplicas: 2}`)
-	w.Eventually(binding).Should(show(settled, entry("large", "Healthy", `{replicas: 4, readyReplicas: 4, availableReplicas: 4}`)))
+	w.Eventually(binding).Should(show(entry("large", "Healthy", `{replicas: 4, readyReplicas: 4, availableReplicas: 4}`), settled))
 	w.Eventually(estimator.unschedulable).WithArguments("small", "shop", time.Duration(0)).Should(BeZero())
 
+	w.patch(large, `{"spec":{"unreachable":true}}`)
+	w.Eventually(binding).Should(show(`{clusterName: large, applied: true, appliedMessage: Backlot runs these replicas, health: Unknown}`, settled))
 	w.delete(large)
 	w.Eventually(binding).Should(show(settled))
 	w.delete(binding)
