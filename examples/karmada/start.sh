@@ -4,8 +4,11 @@ set -eu
 kubectl() { backlot kubectl --kubeconfig="$KUBECONFIG" "$@"; }
 
 # Karmada connects to the estimators of the Clusters that it finds at its start before it schedules anything.
-kubectl wait --for=create -n karmada-system secret/backlot-estimator \
-	$(kubectl get fakeclusters -o jsonpath='{range .items[*]}clusters.cluster.karmada.io/{.metadata.name} {end}')
+# kubectl waits for the creation of only one object at a time.
+for member in $(kubectl get fakeclusters -o jsonpath='{.items[*].metadata.name}'); do
+	kubectl wait --for=create "clusters.cluster.karmada.io/$member"
+done
+kubectl wait --for=create -n karmada-system secret/backlot-estimator
 
 pem=$(mktemp)
 kubectl get -n karmada-system secret/backlot-estimator -o go-template='{{.data.pem | base64decode}}' >"$pem"
