@@ -64,7 +64,8 @@ func (m *Mirror) follow(ctx context.Context, s *session, binding *unstructured.U
 		})
 	}
 	if err != nil {
-		return err
+		// One that the cache has yet to show brings another look.
+		return client.IgnoreAlreadyExists(err)
 	}
 	return m.aggregate(ctx, binding, shares, runner.Status.Clusters)
 }

@@ -100,8 +100,8 @@ func testEstimatorFaults(w world) {
 	end()
 	w.Eventually(answered).Should(Receive(BeEquivalentTo(8)))
 
-	w.Expect(w.Inject(w.t.Context(), testbed.Fault("astray").Estimator(v1alpha1.EstimatorFault{Cluster: "nowhere", Error: "x"}))).Error().To(
-		MatchError(ContainSubstring(`no FakeCluster has the name "nowhere"`)))
+	w.Expect(w.Inject(w.t.Context(), testbed.Fault("astray").Estimator(v1alpha1.EstimatorFault{Cluster: "misspelt", Error: "x"}))).Error().To(
+		MatchError(ContainSubstring(`no FakeCluster has the name "misspelt"`)))
 	w.Expect(w.Apply(w.t.Context(), testbed.Fault("idle").Estimator(v1alpha1.EstimatorFault{}))).To(MatchError(ContainSubstring("give error or delay")))
 }
 
