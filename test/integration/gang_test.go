@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
@@ -235,30 +232,8 @@ func TestGangs(t *testing.T) {
 	})
 }
 
-// withPodGroups is a cluster that serves PodGroups, and has Backlot's manifests but no manager.
-func withPodGroups(t *testing.T) (w world, manager *rest.Config) {
-	t.Parallel()
-	g, scratch := NewWithT(t), t.TempDir()
-	binary, err := testbed.Binary(t.Context())
-	g.Expect(err).NotTo(HaveOccurred())
-	dir := filepath.Join(scratch, "cluster")
-	child, err := control.StartChild(t.Context(), binary, control.Request{Dir: dir, Scratch: scratch, Bare: true, Changes: control.Changes{
-		FeatureGates: new("GenericWorkload=true"), RuntimeConfig: new("scheduling.k8s.io/v1beta1=true"),
-	}}, func(string) {})
-	g.Expect(err).NotTo(HaveOccurred())
-	t.Cleanup(func() { g.Expect(child.Stop()).To(Succeed()) })
-	for _, args := range [][]string{{"apply", "-k", fixture.Root("config", "default")}, {"wait", "--for=condition=Established", "crd", "--all"}} {
-		out, err := exec.CommandContext(t.Context(), binary, append([]string{"kubectl", "--dir", dir}, args...)...).CombinedOutput()
-		g.Expect(err).NotTo(HaveOccurred(), "%s", out)
-	}
-	w = world{testbed.Attach(t, dir), testbed.Gomega(t), t}
-	manager, err = w.ConfigFor(t.Context(), testbed.ServiceAccount("backlot-system", "backlot-manager"))
-	g.Expect(err).NotTo(HaveOccurred())
-	return w, manager
-}
-
 func TestNativeGangsAndARestart(t *testing.T) {
-	w, config := withPodGroups(t)
+	w, config := installedWith(t, control.Changes{FeatureGates: new("GenericWorkload=true"), RuntimeConfig: new("scheduling.k8s.io/v1beta1=true")})
 	stop := w.runManager(config, controllers.Options{Dedicated: true})
 	fits := w.gangOn("fits", 2, 4).Driver(v1alpha1.DriverNative).RunFor(time.Hour)
 	hard := w.gangOn("hard", 1, 3).Driver(v1alpha1.DriverNative).Timeout(time.Second, v1alpha1.GangHard).RunFor(time.Hour)

@@ -24,12 +24,16 @@ import (
 
 // installed is a cluster with Backlot's manifests in it, and no manager until a test runs one.
 func installed(t *testing.T) (w world, manager *rest.Config) {
+	return installedWith(t, control.Changes{})
+}
+
+func installedWith(t *testing.T, changes control.Changes) (w world, manager *rest.Config) {
 	t.Parallel()
 	g, scratch := NewWithT(t), t.TempDir()
 	binary, err := testbed.Binary(t.Context())
 	g.Expect(err).NotTo(HaveOccurred())
 	dir := filepath.Join(scratch, "cluster")
-	child, err := control.StartChild(t.Context(), binary, control.Request{Dir: dir, Scratch: scratch, Bare: true}, func(string) {})
+	child, err := control.StartChild(t.Context(), binary, control.Request{Dir: dir, Scratch: scratch, Bare: true, Changes: changes}, func(string) {})
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { g.Expect(child.Stop()).To(Succeed()) })
 
