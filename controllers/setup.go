@@ -11,9 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -30,7 +28,6 @@ import (
 	"github.com/backlot-testbed/backlot/controllers/fault"
 	"github.com/backlot-testbed/backlot/controllers/ingress"
 	"github.com/backlot-testbed/backlot/controllers/internal/cloudcall"
-	"github.com/backlot-testbed/backlot/controllers/internal/outcome"
 	"github.com/backlot-testbed/backlot/controllers/podbehavior"
 	"github.com/backlot-testbed/backlot/controllers/scenario"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
@@ -97,9 +94,12 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	if err != nil {
 		return err
 	}
-	own := map[string]connection{}
+	around, boundary := options.Surroundings, ownership.Boundary{Dedicated: options.Dedicated}
+	board := cmp.Or(around.Faults, &faults.Board{})
+	around.Faults = board
+	shared, own := wiring{mgr: mgr, options: options, boundary: boundary, around: around, fakes: fakes}, map[string]connection{}
 	for _, name := range []string{"podbehavior", "fakecloud", "fakeinstance", "fakenodepool", "fakebalancer", "ingress", "fault", "scenario"} {
-		if own[name], err = (wiring{mgr: mgr, options: options, fakes: fakes}).connectAs(name); err != nil {
+		if own[name], err = shared.connectAs(name); err != nil {
 			return err
 		}
 	}
@@ -112,13 +112,11 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		return err
 	}
 
-	around := options.Surroundings
-	board := cmp.Or(around.Faults, &faults.Board{})
-	around.Faults, board.Store = board, faults.StatusStore(own["fault"].Client)
+	board.Store = faults.StatusStore(own["fault"].Client)
 	board.Load = func() ([]*v1alpha1.Fault, error) {
 		return index.List[v1alpha1.Fault](ctx, mgr.GetCache(), &v1alpha1.FaultList{})
 	}
-	boundary, live := ownership.Boundary{Dedicated: options.Dedicated}, mgr.GetAPIReader()
+	live := mgr.GetAPIReader()
 	addresses, usage := network.New(mgr.GetCache()), &cloud.Usage{Cache: mgr.GetCache()}
 	kubelets := &kubelet.Kubelet{
 		Client: clientset, Cache: mgr.GetCache(), Live: live, Hooks: cmp.Or(options.Hooks, &kubelet.Hooks{}),
@@ -136,7 +134,6 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	if err != nil {
 		return err
 	}
-	shared := wiring{mgr: mgr, options: options, boundary: boundary, around: around, fakes: fakes}
 	return errors.Join(
 		shared.setupGangs(ctx), shared.setupBindings(ctx), shared.setupKarmada(ctx),
 		kubelets.SetupWithManager(ctx, mgr),
@@ -161,59 +158,4 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 			Client: actor, Evictions: own["scenario"].core, Boundary: boundary, Speed: around.Speed, Calls: options.Calls, AwaitStart: options.AwaitStart,
 		}}).SetupWithManager(mgr),
 	)
-}
-
-// wiring is what every controller is set up from.
-type wiring struct {
-	mgr      ctrl.Manager
-	options  Options
-	boundary ownership.Boundary
-	around   cloud.Surroundings
-	fakes    connection
-}
-
-// connectAs returns a controller's own clients, or the manager's where it cannot have any.
-func (w wiring) connectAs(controller string) (connection, error) {
-	if w.options.ConfigOf == nil {
-		return w.fakes, nil
-	}
-	config, err := w.options.ConfigOf(controller)
-	if err != nil {
-		return connection{}, err
-	}
-	return connect(w.mgr, config)
-}
-
-// connection is the clients of one identity. They read from the shared cache.
-type connection struct {
-	outcome.Reporter
-	config *rest.Config
-	// core is a client of the core group, for evictions.
-	core rest.Interface
-}
-
-func connect(mgr ctrl.Manager, config *rest.Config) (c connection, err error) {
-	c.config = unthrottled(config)
-	c.Events = mgr.GetEventRecorder("backlot")
-	if c.Client, err = client.New(c.config, client.Options{
-		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), Cache: &client.CacheOptions{Reader: mgr.GetCache()},
-	}); err != nil {
-		return c, err
-	}
-	core, err := corev1client.NewForConfig(inProtobuf(c.config))
-	c.core = core.RESTClient()
-	return c, err
-}
-
-func inProtobuf(config *rest.Config) *rest.Config {
-	config = rest.CopyConfig(config)
-	config.ContentType = runtime.ContentTypeProtobuf
-	return config
-}
-
-// unthrottled leaves the pacing to the server: one client speaks for thousands of machines.
-func unthrottled(config *rest.Config) *rest.Config {
-	config = rest.CopyConfig(config)
-	config.QPS, config.RateLimiter = -1, nil
-	return config
 }
