@@ -101,7 +101,7 @@ func TestTheProxy(t *testing.T) {
 	proxy := func(faults string) []string {
 		return []string{"proxy", "--kubeconfig", upstream, "--output", proxied, "-f", s.write("faults.yaml", faults)}
 	}
-	s.fails(`unknown field "spec.api.verb"`, proxy(faultText("typo", "{api: {action: Error, verb: [get]}}"))...)
+	s.fails("faults.yaml:2: spec.api.verb: unknown field", proxy(faultText("typo", "{api: {action: Error, verb: [get]}}"))...)
 	s.fails("need a delay", proxy(faultText("incomplete", "{api: {action: Delay}}"))...)
 	s.fails("not an API fault", proxy(faultText("node", "{node: {action: Silence}}"))...)
 	s.fails(`no such resource as "pod"`, proxy(faultText("singular", "{api: {action: Error, resources: [pod]}}"))...)
