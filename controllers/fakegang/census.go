@@ -33,12 +33,15 @@ type group struct {
 func (p *pass) takeCensus(ctx context.Context) error {
 	gang := p.gang
 	gang.Status.Label = labelOf(gang.Name)
-	if len(gang.Status.TaskGroups) != len(gang.Spec.TaskGroups) {
-		gang.Status.TaskGroups = make([]v1alpha1.TaskGroupStatus, len(gang.Spec.TaskGroups))
-	}
+	recorded := gang.Status.TaskGroups
+	gang.Status.TaskGroups = make([]v1alpha1.TaskGroupStatus, len(gang.Spec.TaskGroups))
 	for i := range gang.Spec.TaskGroups {
 		spec := &gang.Spec.TaskGroups[i]
 		gang.Status.TaskGroups[i].Name = spec.Name
+		// The schema lets the task groups change their order.
+		if j := slices.IndexFunc(recorded, func(status v1alpha1.TaskGroupStatus) bool { return status.Name == spec.Name }); j >= 0 {
+			gang.Status.TaskGroups[i] = recorded[j]
+		}
 		p.groups = append(p.groups, &group{
 			TaskGroup: spec, status: &gang.Status.TaskGroups[i], slots: map[int32]*corev1.Pod{},
 			placeholderNames: placeholderSeries(gang.Name, spec.Name, gang.UID), memberNames: memberSeries(gang.Name, spec.Name, gang.UID),

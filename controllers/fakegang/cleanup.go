@@ -29,13 +29,20 @@ func (p *pass) abandon(ctx context.Context) error {
 		reason = podReasonRejected
 	}
 	return cmp.Or(p.deletePlaceholders(ctx, all), p.eachMember(
-		func(_ *group, member *corev1.Pod) bool { return waiting(member) },
+		func(_ *group, member *corev1.Pod) bool {
+			return waiting(member) && (!gated(member) || !remadeWithoutEnd(member))
+		},
 		func(_ *group, member *corev1.Pod) error {
 			metav1.SetMetaDataAnnotation(&member.ObjectMeta, v1alpha1.AnnotationGangUID, string(p.gang.UID))
 			member.Status.Phase, member.Status.Reason = corev1.PodFailed, reason
 			member.Status.Message = "Gang " + p.gang.Name + " has failed: " + p.verdict().Message
 			return p.update(ctx, member, true)
 		}))
+}
+
+// remadeWithoutEnd reports whether a pod's controller answers each failure with a new pod, as a Deployment does. A Job gives up.
+func remadeWithoutEnd(pod *corev1.Pod) bool {
+	return pod.Spec.RestartPolicy == corev1.RestartPolicyAlways && metav1.GetControllerOfNoCopy(pod) != nil
 }
 
 // dissolve lets a deleted gang go once its placeholders have. Members that no other gang could take are let through.

@@ -117,7 +117,7 @@ func (p *pass) syncPodGroup(ctx context.Context) error {
 		err = p.Client.Create(ctx, &podGroup)
 	case err != nil:
 	case !metav1.IsControlledBy(&podGroup, p.gang):
-		return outcome.Stalled(v1alpha1.ReasonPodGroupTaken, "PodGroup %s is not this gang's; that of an earlier gang stays until its members have ended", podGroup.Name).Recheck(retryAfter)
+		return outcome.Stalled(v1alpha1.ReasonPodGroupTaken, "PodGroup %s is not this gang's; that of an earlier gang stays until its members have ended or are deleted", podGroup.Name).Recheck(retryAfter)
 	case ptr.Deref(podGroup.Spec.SchedulingPolicy.Gang, policy) != policy:
 		patch := client.MergeFrom(podGroup.DeepCopy())
 		podGroup.Spec.SchedulingPolicy.Gang = &policy

@@ -30,6 +30,7 @@ import (
 // +kubebuilder:rbac:groups=backlot.test,resources=fakegangs,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=backlot.test,resources=fakegangs/status,verbs=update
 // +kubebuilder:rbac:groups="",resources=pods,verbs=create;update;delete
+// +kubebuilder:rbac:groups="",resources=nodes,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=pods/status,verbs=update
 // +kubebuilder:rbac:groups=scheduling.k8s.io,resources=podgroups,verbs=get;create;patch
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,6 +25,9 @@ func (p *pass) readTemplates() error {
 		if spec := g.template.Spec; spec.NodeName+spec.SchedulerName+spec.PriorityClassName != "" || spec.Affinity != nil || spec.SchedulingGroup != nil ||
 			len(spec.NodeSelector)+len(spec.Tolerations)+len(spec.TopologySpreadConstraints)+len(spec.SchedulingGates) > 0 {
 			err = errors.New("it says how its pods are scheduled; say that in the task group and the gang, so that the placeholders agree")
+		}
+		if name := outgrown(&corev1.Pod{Spec: g.template.Spec}, g.MinResource.List()); err == nil && name != "" && p.gang.Spec.Driver != v1alpha1.DriverNative {
+			err = fmt.Errorf("it asks for more %s than minResource, so no placeholder would hold room for its pods", name)
 		}
 		if err != nil {
 			return outcome.Stalled(v1alpha1.ReasonInvalidMember, "the template of task group %s: %v", g.Name, err)

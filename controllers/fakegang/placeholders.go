@@ -17,7 +17,7 @@ import (
 const (
 	// maxFailures ends a pass's creates: what refuses so many will refuse the rest.
 	maxFailures = 5
-	// shortestLife keeps a placeholder that its kubelet refuses from being made again in a tight loop.
+	// shortestLife keeps a placeholder that is of no use from being made again in a tight loop.
 	shortestLife = 2 * time.Second
 )
 
@@ -53,13 +53,17 @@ func (p *pass) clearEnded(ctx context.Context) (resting error) {
 		if !ended(pod) || g.replaced(pod) {
 			return false
 		}
-		young := p.now.Sub(pod.CreationTimestamp.Time) < shortestLife
+		young := p.young(pod)
 		if young {
 			resting = outcome.Waiting(v1alpha1.ReasonReserving, "%s", p.progress()).Recheck(retryAfter)
 		}
 		return !young
 	})
 	return cmp.Or(err, resting)
+}
+
+func (p *pass) young(placeholder *corev1.Pod) bool {
+	return p.now.Sub(placeholder.CreationTimestamp.Time) < shortestLife
 }
 
 // replaced reports whether a placeholder's slot has passed to a member.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -43,10 +44,20 @@ func (p *pass) replace(ctx context.Context) error {
 }
 
 func (p *pass) assignSlots(ctx context.Context) (first error) {
+	if p.find(needsSlot) == nil {
+		return nil
+	}
+	if err := p.leaveClosedNodes(ctx); err != nil {
+		return err
+	}
 	ours := sets.New[string]()
 	for _, g := range p.groups {
 		for _, member := range g.members {
-			if _, _, has := slotOf(member); has || !held(member) || g.status.Placed == g.MinMember {
+			if !needsSlot(member) || g.status.Placed == g.MinMember {
+				continue
+			}
+			if err := p.checkScheduler(member); err != nil {
+				first = cmp.Or(first, err)
 				continue
 			}
 			placeholder := g.slots[g.status.Placed]
@@ -65,6 +76,11 @@ func (p *pass) assignSlots(ctx context.Context) (first error) {
 	return first
 }
 
+func needsSlot(member *corev1.Pod) bool {
+	_, _, has := slotOf(member)
+	return !has && held(member)
+}
+
 // busy reports whether members are moving onto a Node. A new nomination books it twice for a moment,
 // and a scheduler that tried one of them just then would find no room, and forget its nomination.
 func (p *pass) busy(ctx context.Context, node string) bool {
@@ -81,10 +97,8 @@ func movingTo(pod *corev1.Pod) string {
 }
 
 func (p *pass) nominate(ctx context.Context, g *group, member *corev1.Pod, node string) error {
-	if err := p.checkScheduler(member); err != nil {
-		return err
-	}
-	tooLarge := outgrown(g, member)
+	// Admission, such as a LimitRange's, may have added to what both ask for.
+	tooLarge := outgrown(member, requestsOf(g.slots[g.status.Placed]))
 	if tooLarge != "" {
 		node = ""
 	}
@@ -95,7 +109,7 @@ func (p *pass) nominate(ctx context.Context, g *group, member *corev1.Pod, node 
 	err := p.update(ctx, member, true)
 	if err == nil && tooLarge != "" {
 		p.Events.Eventf(p.gang, member, corev1.EventTypeWarning, v1alpha1.ReasonMemberTooLarge, "Replace",
-			"pod %s asks for more %s than the minResource of task group %s, so it schedules singly", member.Name, tooLarge, g.Name)
+			"pod %s asks for more %s than its placeholder in task group %s, so it schedules singly", member.Name, tooLarge, g.Name)
 	}
 	return err
 }
@@ -108,10 +122,15 @@ func (p *pass) checkScheduler(member *corev1.Pod) error {
 	return nil
 }
 
-// outgrown returns a resource of which a member needs more than was reserved, or "".
-func outgrown(g *group, member *corev1.Pod) corev1.ResourceName {
-	for name, amount := range resourcehelper.PodRequests(member, resourcehelper.PodResourcesOptions{}) {
-		if amount.Cmp(g.MinResource[name].Quantity) > 0 {
+func requestsOf(pod *corev1.Pod) corev1.ResourceList {
+	return resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
+}
+
+// outgrown returns a resource of which a member needs more than there is room for, or "".
+func outgrown(member *corev1.Pod, room corev1.ResourceList) corev1.ResourceName {
+	requests := requestsOf(member)
+	for _, name := range slices.Sorted(maps.Keys(requests)) {
+		if amount := requests[name]; amount.Cmp(room[name]) > 0 {
 			return name
 		}
 	}

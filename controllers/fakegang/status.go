@@ -96,7 +96,9 @@ func (p *pass) progress() string {
 	return text
 }
 
+func isScheduling(condition corev1.PodCondition) bool { return condition.Type == corev1.PodScheduled }
+
 func whyUnscheduled(pod *corev1.Pod) string {
-	i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodScheduled })
+	i := slices.IndexFunc(pod.Status.Conditions, isScheduling)
 	return fmt.Sprintf("pod %s is unschedulable: %s", pod.Name, pod.Status.Conditions[i].Message)
 }

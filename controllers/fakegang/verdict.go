@@ -2,6 +2,7 @@ package fakegang
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +17,8 @@ const (
 	defaultTimeout = 15 * time.Minute
 	// patience is the wall time that a scheduler gets to answer, which no speed shortens.
 	patience = 10 * time.Second
+	// secondThoughts is the wall time that it gets to try again a pod that it has refused.
+	secondThoughts = 3 * time.Second
 )
 
 // verdict returns how reserving has ended, or nil while it has not.
@@ -35,16 +38,34 @@ func (p *pass) timeout() time.Duration { return p.gang.Spec.Timeout.Or(defaultTi
 
 // deadline is when the gang runs out of time.
 func (p *pass) deadline() time.Time {
-	wall := p.Speed.Wall(p.timeout())
-	switch {
-	case p.gang.Spec.Driver == v1alpha1.DriverYuniKorn && p.gang.Spec.Style == v1alpha1.GangHard:
+	start, wall := p.gang.Status.StartTime.Time, p.Speed.Wall(p.timeout())
+	if p.gang.Spec.Driver == v1alpha1.DriverYuniKorn && p.gang.Spec.Style == v1alpha1.GangHard {
 		// Failing it is YuniKorn's job. But its timer starts with the first placeholder that fits, so perhaps never.
-		wall += patience
-	case p.find(index.Unschedulable) == nil:
-		// Nothing has been refused, so only the speed would fail it.
-		wall = max(wall, min(p.timeout(), patience))
+		return start.Add(wall + patience)
 	}
-	return p.gang.Status.StartTime.Add(wall)
+	// No speed shortens the real work of making and binding pods, so the speed alone must not fail a gang that still advances.
+	quiet := patience
+	if p.find(index.Unschedulable) != nil {
+		quiet = secondThoughts
+	}
+	return start.Add(max(wall, min(p.timeout(), p.lastAdvance().Sub(start)+quiet)))
+}
+
+// lastAdvance returns when the gang began, or one of its live pods was last made or bound.
+func (p *pass) lastAdvance() time.Time {
+	last := p.gang.Status.StartTime.Time
+	for _, g := range p.groups {
+		for _, pod := range slices.Concat(g.placeholders, g.members) {
+			at := pod.CreationTimestamp.Time
+			if i := slices.IndexFunc(pod.Status.Conditions, isScheduling); i >= 0 && bound(pod) {
+				at = pod.Status.Conditions[i].LastTransitionTime.Time
+			}
+			if !ended(pod) && at.After(last) {
+				last = at
+			}
+		}
+	}
+	return last
 }
 
 // untilDue returns how long it is until the deadline, or 0 if that no longer matters.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -32,10 +33,11 @@ func haveGangCount(field string, count int) types.GomegaMatcher {
 }
 
 // gangOn returns a gang of members that need 4 CPUs, and makes a pool of its own with room for two on each Node.
+// Its timeout is one that no slow machine reaches.
 func (w world) gangOn(name string, nodes, members int32) *testbed.GangBuilder {
 	w.t.Helper()
 	w.ready(testbed.NodePool(name).Replicas(nodes).Taint("own", name, corev1.TaintEffectNoSchedule))
-	gang := testbed.Gang(name).TaskGroup("w", members).Request(corev1.ResourceCPU, "4").NodeSelector(inPool(name))
+	gang := testbed.Gang(name).TaskGroup("w", members).Request(corev1.ResourceCPU, "4").NodeSelector(inPool(name)).Timeout(24*time.Hour, v1alpha1.GangSoft)
 	gang.Object().Spec.TaskGroups[0].Tolerations = gangPod(name, name).Spec.Tolerations
 	return gang
 }
@@ -65,6 +67,12 @@ func TestGangs(t *testing.T) {
 	w := start(t, testbed.Empty(), testbed.WithSpeed(60))
 
 	w.run("the example keeps 3 placeholders and makes 27", func(w world) {
+		// The pool goes first, so that its Nodes do not boot on the gang's time.
+		example, err := os.ReadFile(fixture.Root("examples", "gang.yaml"))
+		w.Expect(err).NotTo(HaveOccurred())
+		pool, _, _ := strings.Cut(string(example), "---")
+		w.Expect(w.applyText(pool)).To(Succeed())
+		w.Eventually(testbed.NodePool("batch")).Should(w.BeReady())
 		var kept []types.GomegaMatcher
 		for _, name := range []string{"tg-loaders-train-0", "tg-loaders-train-1", "tg-workers-train-0"} {
 			pod := fixture.Pod(name)
@@ -171,7 +179,7 @@ func TestGangs(t *testing.T) {
 	w.run("it leaves others' pods, remakes a lost placeholder and takes a long name", func(w world) {
 		gang, outsider, bystander := w.gangOn("wary", 1, 2), fixture.Pod("tg-w-wary-0"), fixture.Pod("bystander")
 		bystander.Labels[v1alpha1.LabelGang], bystander.Labels[v1alpha1.LabelPlaceholder] = "wary", "true"
-		long := testbed.Gang(strings.Repeat("long.", 50)+"er").TaskGroup(strings.Repeat("g", 63), 2)
+		long := testbed.Gang(strings.Repeat("long.", 50)+"er").TaskGroup(strings.Repeat("g", 63), 2).Timeout(24*time.Hour, v1alpha1.GangSoft)
 		long.Object().Spec.TaskGroups[0].Tolerations = gangPod("wary", "").Spec.Tolerations
 		w.apply(outsider, bystander)
 		w.ready(gang, long)
@@ -182,6 +190,44 @@ func TestGangs(t *testing.T) {
 		w.delete(gang.Object())
 		w.Eventually(gang).Should(w.BeGone())
 		w.Expect([]any{outsider, bystander}).To(HaveEach(w.Match(HaveField("DeletionTimestamp", BeNil()))))
+	})
+
+	w.run("a failed gang holds a Deployment's pods, which would be made again without end", func(w world) {
+		gang, deployment, bare := w.gangOn("loop", 0, 1).Timeout(time.Second, v1alpha1.GangHard), fixture.Deployment("loop", 1), gangMember("loop", "loop-bare")
+		template := &deployment.Spec.Template
+		template.Labels[v1alpha1.LabelGang], template.Spec.SchedulingGates = "loop", bare.Spec.SchedulingGates
+		w.apply(deployment, bare)
+		w.Eventually(w.podsOfGang("loop")).Should(HaveLen(2))
+		w.apply(gang)
+		w.Eventually(gang).Should(w.Match(inGangPhase(v1alpha1.GangFailed), HaveField("Status.Members", v1alpha1.MemberCounts{Waiting: 1, Failed: 1})))
+		w.Expect(w.podsOfGang("loop")()).To(ContainElement(havePhase(corev1.PodFailed)))
+		w.Expect(fixture.Pods(w.Client(), fixture.App("loop"))()).To(ConsistOf(havePhase(corev1.PodPending)))
+	})
+
+	w.run("a member is not tied to a cordoned Node, nor kept waiting by an invalid one", func(w world) {
+		gang, alien, member, placeholder := w.gangOn("shut", 2, 1), gangMember("shut", "shut-a"), gangMember("shut", "shut-b"), fixture.Pod("tg-w-shut-0")
+		alien.Spec.SchedulerName = "other"
+		w.ready(gang)
+		w.Eventually(placeholder).Should(w.BeReady())
+		w.patch(fixture.Node(placeholder.Spec.NodeName), `{"spec": {"unschedulable": true}}`)
+		w.Eventually(fixture.Node(placeholder.Spec.NodeName)).Should(w.Match(haveTaint(corev1.TaintNodeUnschedulable)))
+		w.apply(alien, member)
+		w.Eventually(member).Should(w.Match(havePhase(corev1.PodRunning), HaveField("Spec.NodeName", Not(Equal(placeholder.Spec.NodeName)))))
+	})
+
+	w.run("members keep their slots under a LimitRange, and task groups theirs in a new order", func(w world) {
+		gang := w.gangOn("ranged", 1, 1).Namespace("ranged").RunFor(24*time.Hour).TaskGroup("idle", 2)
+		gang.Object().Spec.TaskGroups[1].Tolerations = gangPod("ranged", "").Spec.Tolerations
+		w.Expect(w.applyText(`{apiVersion: v1, kind: Namespace, metadata: {name: ranged}}`)).To(Succeed())
+		w.Expect(w.applyText(`{apiVersion: v1, kind: LimitRange, metadata: {name: memory, namespace: ranged},
+  spec: {limits: [{type: Container, defaultRequest: {memory: 64Mi}}]}}`)).To(Succeed())
+		w.apply(gang)
+		member := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "ranged", Name: "ranged-w-0"}}
+		w.Eventually(member).Should(w.Match(havePhase(corev1.PodRunning), HaveField("Annotations", HaveKeyWithValue(v1alpha1.AnnotationSlot, "0@ranged-0"))))
+		swap := client.RawPatch("application/json-patch+json", []byte(`[{"op": "move", "from": "/spec/taskGroups/0", "path": "/spec/taskGroups/-"}]`))
+		w.Expect(w.Client().Patch(w.t.Context(), gang.Object().DeepCopy(), swap)).To(Succeed())
+		w.Eventually(gang).Should(w.Match(haveGangCount("Placeholders", 2), HaveField("Status.TaskGroups",
+			HaveExactElements(v1alpha1.TaskGroupStatus{Name: "idle", Reserved: 2}, v1alpha1.TaskGroupStatus{Name: "w", Reserved: 1, Placed: 1, Made: 1}))))
 	})
 
 	w.run("bad input is named", func(w world) {
@@ -198,6 +244,9 @@ func TestGangs(t *testing.T) {
 		w.Expect(w.applyText(`{apiVersion: backlot.test/v1alpha1, kind: FakeGang, metadata: {name: typo},
   spec: {taskGroups: [{name: w, minMember: 1, minResource: {}, members: {template: {spec: {containres: []}}}}]}}`)).To(Succeed())
 		w.stall(testbed.Gang("typo"), v1alpha1.ReasonInvalidMember, "containres")
+		w.Expect(w.applyText(`{apiVersion: backlot.test/v1alpha1, kind: FakeGang, metadata: {name: greedy}, spec: {taskGroups: [{name: w, minMember: 1,
+  minResource: {cpu: 1}, members: {template: {spec: {containers: [{name: main, image: app, resources: {requests: {cpu: 2}}}]}}}}]}}`)).To(Succeed())
+		w.stall(testbed.Gang("greedy"), v1alpha1.ReasonInvalidMember, "more cpu than minResource")
 	})
 
 	w.run("YuniKorn, which the test plays, is handed the gang", func(w world) {
