@@ -177,6 +177,11 @@ type FakeBindingStatus struct {
 	// +optional
 	UnplacedReplicas int32 `json:"unplacedReplicas"`
 
+	// replicaRequests is what the pods that were last descheduled requested, with all that a LimitRange
+	// or a webhook added. Rescheduling looks for that much room. Any change of the spec clears it.
+	// +optional
+	ReplicaRequests corev1.ResourceList `json:"replicaRequests,omitempty"`
+
 	// origin is the assignment from which the moves began.
 	// +optional
 	Origin AssignmentOrigin `json:"origin,omitzero"`

@@ -923,6 +923,13 @@ func (in *FakeBindingSpec) DeepCopy() *FakeBindingSpec {
 func (in *FakeBindingStatus) DeepCopyInto(out *FakeBindingStatus) {
 	*out = *in
 	in.Progress.DeepCopyInto(&out.Progress)
+	if in.ReplicaRequests != nil {
+		in, out := &in.ReplicaRequests, &out.ReplicaRequests
+		*out = make(corev1.ResourceList, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val.DeepCopy()
+		}
+	}
 	in.Origin.DeepCopyInto(&out.Origin)
 	if in.Clusters != nil {
 		in, out := &in.Clusters, &out.Clusters

@@ -89,10 +89,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 
 	rounds := roundsOf(binding, r.Speed)
 	// A new spec is reported on first, so that no move is stored beside the Ready condition of the old one.
-	if binding.Status.ObservedGeneration == binding.Generation {
-		if moves := rounds.deschedule(shares, now); len(moves) > 0 {
-			return afterCommit(commit(ctx, r.Reporter, binding, descheduling, moves))
-		}
+	if binding.Status.ObservedGeneration != binding.Generation {
+		binding.Status.ReplicaRequests = nil
+	} else if moves := rounds.deschedule(shares, now); len(moves) > 0 {
+		noteRequests(binding, shares)
+		return afterCommit(commit(ctx, r.Reporter, binding, descheduling, moves))
 	}
 	addUp(binding)
 	result, err := r.Report(ctx, before, binding, verdict(binding, shares, len(surplus), podsErr))

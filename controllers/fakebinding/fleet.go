@@ -71,14 +71,14 @@ func (f *fleet) place(ctx context.Context, binding *v1alpha1.FakeBinding) (moves
 	for _, name := range first {
 		offer(name)
 	}
-	kind := hash(member.ReplicaOf(binding), binding.Spec.Descheduling.ClusterSelector)
+	kind := hash(admittedReplica(binding), binding.Spec.Descheduling.ClusterSelector)
 	for i := f.full[kind]; i < len(f.names) && status.UnplacedReplicas > 0 && len(status.Clusters) < v1alpha1.MaxBindingMembers; i++ {
 		name := f.names[i]
 		if _, has := entries[name]; !has {
 			offer(name)
 		}
 		if i == f.full[kind] {
-			if room, _ := f.roomFor(ctx, name, binding); room == nil || room.Fits(member.ReplicaOf(binding)) == 0 {
+			if room, _ := f.roomFor(ctx, name, binding); room == nil || room.Fits(admittedReplica(binding)) == 0 {
 				f.full[kind]++
 			}
 		}
@@ -98,7 +98,7 @@ func (f *fleet) take(ctx context.Context, name string, binding *v1alpha1.FakeBin
 	if room == nil {
 		return 0, err
 	}
-	return room.Take(member.ReplicaOf(binding), binding.Status.UnplacedReplicas), nil
+	return room.Take(admittedReplica(binding), binding.Status.UnplacedReplicas), nil
 }
 
 // roomFor returns a member's room, or nil if it is closed to the binding.
@@ -140,7 +140,7 @@ func (f *fleet) measure(ctx context.Context, cluster *v1alpha1.FakeCluster) (*me
 	}
 	for _, binding := range bindings {
 		if owed := f.unbound[binding.UID][cluster.Name]; owed > 0 {
-			room.Take(member.ReplicaOf(binding), owed)
+			room.Take(admittedReplica(binding), owed)
 		}
 	}
 	return room, nil

@@ -55,6 +55,24 @@ func roomIsPromisedOnce(w world) {
 	w.Eventually(second).Should(w.Match(haveShares("empty 0/0/0", "scarce 2/2/0")))
 }
 
+func admissionRaisesRequests(w world) {
+	limits := &corev1.LimitRange{ObjectMeta: metav1.ObjectMeta{Namespace: "limited", Name: "defaults"}}
+	limits.Spec.Limits = []corev1.LimitRangeItem{{
+		Type: corev1.LimitTypeContainer, DefaultRequest: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("2")},
+	}}
+	w.apply(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "limited"}}, limits)
+	w.members(map[string]int{"limited": 3, "limited-too": 3})
+	// By its spec, which asks for nothing, either member has room for all.
+	binding := testbed.Binding("limited").Namespace("limited").Assign("limited", 4).
+		Deschedule(100*time.Millisecond, 500*time.Millisecond).Reschedule(map[string]string{"fleet": "limited"})
+	w.apply(binding)
+	w.Eventually(binding).Should(w.Match(haveShares("limited 1/1/0", "limited-too 1/1/0"), haveUnplaced(2)))
+	w.Expect(binding).To(w.Match(HaveField("Status.ReplicaRequests", haveAmount(corev1.ResourceCPU, "2"))))
+
+	w.patch(binding.Object(), `{"spec":{"replicaResources":{"cpu":"500m"}}}`)
+	w.Eventually(binding).Should(w.Match(haveShares("limited 1/1/0", "limited-too 3/3/0")))
+}
+
 func membersAreLost(w world) {
 	w.members(map[string]int{"lost": 4, "spare": 8})
 	binding, lost := moving("survivor", "lost").Assign("lost", 3), testbed.Cluster("lost").Object()

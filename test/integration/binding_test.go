@@ -36,6 +36,7 @@ func TestBindings(t *testing.T) {
 		w.run("the example", bindingExample)
 		w.run("waiting for room", replicasWaitForRoom)
 		w.run("sharing room", roomIsPromisedOnce)
+		w.run("requests that admission raises", admissionRaisesRequests)
 		w.run("lost members", membersAreLost)
 		w.run("a pool claimed twice", aPoolIsClaimedTwice)
 		w.run("edits", bindingsAreEdited)

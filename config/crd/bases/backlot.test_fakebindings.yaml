@@ -437,6 +437,17 @@ spec:
                 description: readyReplicas is how many they report ready.
                 format: int32
                 type: integer
+              replicaRequests:
+                additionalProperties:
+                  anyOf:
+                  - type: integer
+                  - type: string
+                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                  x-kubernetes-int-or-string: true
+                description: |-
+                  replicaRequests is what the pods that were last descheduled requested, with all that a LimitRange
+                  or a webhook added. Rescheduling looks for that much room. Any change of the spec clears it.
+                type: object
               replicas:
                 description: replicas is how many the members are assigned now.
                 format: int32
