@@ -127,6 +127,15 @@ func TestRoundsFollowTheSpeedWithinASecond(t *testing.T) {
 	g.Expect(at).To(Equal(epoch.Add(4 * time.Second)))
 }
 
+func TestSpeedLeavesAPodTimeToPreempt(t *testing.T) {
+	g := NewWithT(t)
+	threshold, pods := member.Threshold{Length: time.Minute, Pace: 300}, []*corev1.Pod{podAt("urgent", stageUnschedulable, epoch)}
+	g.Expect(threshold.Count(pods, epoch.Add(time.Second))).To(BeEquivalentTo(1))
+	pods[0].Status.NominatedNodeName = "node"
+	g.Expect(threshold.Count(pods, epoch.Add(time.Second))).To(BeZero())
+	g.Expect(threshold.Count(pods, epoch.Add(3*time.Second))).To(BeEquivalentTo(1))
+}
+
 func TestAReductionRemovesTheLeastAdvancedPodsFirst(t *testing.T) {
 	pods := []*corev1.Pod{podAt("a", stageUnschedulable, epoch), podAt("b", stageBound, epoch), podAt("c", stageUnbound, epoch), podAt("d", stageReady, epoch)}
 	s := &share{MemberStatus: &v1alpha1.MemberStatus{Replicas: 1}}

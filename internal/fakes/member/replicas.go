@@ -65,9 +65,9 @@ type Threshold struct {
 	Pace   speed.Factor
 }
 
-// Wall returns the threshold in wall time. For a member that may still be on its way, the speed does not cut it below settling.
-func (t Threshold) Wall(early bool) time.Duration {
-	if early {
+// Wall returns the threshold in wall time. Where room may be on its way, the speed does not cut it below settling.
+func (t Threshold) Wall(roomOnItsWay bool) time.Duration {
+	if roomOnItsWay {
 		return max(t.Pace.Wall(t.Length), min(t.Length, settling))
 	}
 	return t.Pace.Wall(t.Length)
@@ -76,7 +76,8 @@ func (t Threshold) Wall(early bool) time.Duration {
 // PassedAt returns when an unschedulable pod passes the threshold.
 func (t Threshold) PassedAt(pod *corev1.Pod) (at time.Time, unschedulable bool) {
 	since, unschedulable := UnschedulableSince(pod)
-	return since.Add(t.Wall(metav1.HasAnnotation(pod.ObjectMeta, v1alpha1.AnnotationEarly))), unschedulable
+	early, preempting := metav1.HasAnnotation(pod.ObjectMeta, v1alpha1.AnnotationEarly), pod.Status.NominatedNodeName != ""
+	return since.Add(t.Wall(early || preempting)), unschedulable
 }
 
 // Count returns how many of the pods had passed the threshold by a time.
