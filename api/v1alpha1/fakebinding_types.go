@@ -144,7 +144,7 @@ type MemberScript struct {
 	// +optional
 	ReadyReplicas *int32 `json:"readyReplicas,omitempty"`
 
-	// unschedulableReplicas is how many of the share in the spec are unschedulable, whatever the
+	// unschedulableReplicas is how many of the share are unschedulable, whatever the
 	// threshold. Those that are descheduled stop counting, as pods would.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100000

@@ -136,6 +136,20 @@ func TestSpeedLeavesAPodTimeToPreempt(t *testing.T) {
 	g.Expect(threshold.Count(pods, epoch.Add(3*time.Second))).To(BeEquivalentTo(1))
 }
 
+func TestAScriptCoversReplicasThatWereRescheduledToItsMember(t *testing.T) {
+	g := NewWithT(t)
+	binding := &v1alpha1.FakeBinding{Spec: v1alpha1.FakeBindingSpec{
+		Clusters:     []v1alpha1.Assignment{{Name: "member", Replicas: 5, Script: v1alpha1.MemberScript{UnschedulableReplicas: new(int32(2))}}},
+		Descheduling: &v1alpha1.Descheduling{},
+	}}
+	adopt(binding, epoch)
+	binding.Status.Clusters[0].Replicas = 8
+	timetable, now := roundsOf(binding, 1), epoch.Add(time.Hour)
+	g.Expect(timetable.deschedule(sharesAt(g, binding, nil, now), now)).To(ConsistOf(move{"member", 8, 6}))
+	g.Expect(timetable.deschedule(sharesAt(g, binding, nil, now), now)).To(BeEmpty())
+	g.Expect(binding.Status.Clusters[0].ReadyReplicas).To(HaveValue(BeEquivalentTo(6)))
+}
+
 func TestAReductionRemovesTheLeastAdvancedPodsFirst(t *testing.T) {
 	pods := []*corev1.Pod{podAt("a", stageUnschedulable, epoch), podAt("b", stageBound, epoch), podAt("c", stageUnbound, epoch), podAt("d", stageReady, epoch)}
 	s := &share{MemberStatus: &v1alpha1.MemberStatus{Replicas: 1}}

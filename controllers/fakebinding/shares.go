@@ -168,7 +168,7 @@ func (s *share) count(now time.Time) {
 		}
 	}
 	if s.scripted() {
-		ready, unschedulable = member.Scripted(s.declared, s.Replicas)
+		ready, unschedulable = member.Scripted(s.declared.Script, *s.MemberStatus)
 	}
 	s.ReadyReplicas, s.UnschedulableReplicas = &ready, unschedulable
 	if s.declared.Script.StatusLost || !s.scripted() && !s.runsPods() {

@@ -97,7 +97,7 @@ spec:
                           type: boolean
                         unschedulableReplicas:
                           description: |-
-                            unschedulableReplicas is how many of the share in the spec are unschedulable, whatever the
+                            unschedulableReplicas is how many of the share are unschedulable, whatever the
                             threshold. Those that are descheduled stop counting, as pods would.
                           format: int32
                           maximum: 100000

@@ -90,34 +90,21 @@ func (t Threshold) Count(pods []*corev1.Pod, by time.Time) (count int32) {
 	return count
 }
 
-// Scripted returns the counts that a share's script gives once the member is left with so many replicas.
+// Scripted returns the counts that a script gives for a member. They describe its share before descheduling.
 // Those that were taken were the unschedulable ones, so no round takes them again.
-func Scripted(share v1alpha1.Assignment, assigned int32) (ready, unschedulable int32) {
-	unschedulable = ptr.Deref(share.Script.UnschedulableReplicas, 0)
-	ready = ptr.Deref(share.Script.ReadyReplicas, max(share.Replicas-unschedulable, 0))
-	if taken := share.Replicas - assigned; taken > 0 {
+func Scripted(script v1alpha1.MemberScript, share v1alpha1.MemberStatus) (ready, unschedulable int32) {
+	assigned, taken := share.Replicas, share.DescheduledReplicas
+	unschedulable = ptr.Deref(script.UnschedulableReplicas, 0)
+	ready = ptr.Deref(script.ReadyReplicas, max(assigned+taken-unschedulable, 0))
+	if taken > 0 {
 		ready = min(ready, assigned)
 		unschedulable = max(min(unschedulable-taken, assigned-ready), 0)
 	}
 	return ready, unschedulable
 }
 
-// Unschedulable returns how many of a binding's replicas in a member have been unschedulable
-// for longer than a simulated threshold, or the count that its script gives.
+// Unschedulable returns how many of a binding's pods in a member have been unschedulable for longer than a simulated threshold.
 func Unschedulable(ctx context.Context, cache client.Reader, binding *v1alpha1.FakeBinding, cluster string, threshold time.Duration, pace speed.Factor) (int32, error) {
-	for _, share := range binding.Spec.Clusters {
-		if share.Name != cluster || !share.Script.HasCounts() {
-			continue
-		}
-		assigned := share.Replicas
-		for _, status := range binding.Status.Clusters {
-			if status.Name == cluster {
-				assigned -= status.DescheduledReplicas
-			}
-		}
-		_, unschedulable := Scripted(share, assigned)
-		return unschedulable, nil
-	}
 	pods, err := Pods(ctx, cache, binding)
 	return Threshold{threshold, pace}.Count(pods[cluster], time.Now()), err
 }
