@@ -113,6 +113,7 @@ func aPoolIsClaimedTwice(w world) {
 	binding := oneCPUEach("squatter").Assign("a-rival", 2)
 	w.apply(binding)
 	w.Eventually(binding).Should(w.Match(haveShares("a-rival 2/0/2")))
+	w.Expect(w.replicas("squatter")()).To(HaveEach(HaveField("Annotations", HaveKey(v1alpha1.AnnotationEarly))), "their member is not Ready")
 	w.Eventually(rival).Should(w.Match(HaveField("Status.Nodes", BeZero()), HaveField("Status.ResourceSummary.Allocating", haveAmount(corev1.ResourceCPU, "2"))))
 
 	w.delete(owner.Object())

@@ -18,6 +18,7 @@ import (
 	"github.com/backlot-testbed/backlot/controllers"
 	"github.com/backlot-testbed/backlot/internal/control"
 	"github.com/backlot-testbed/backlot/internal/fakes/cloud"
+	"github.com/backlot-testbed/backlot/internal/manifest"
 	"github.com/backlot-testbed/backlot/test/internal/fixture"
 	"github.com/backlot-testbed/backlot/testbed"
 )
@@ -123,7 +124,15 @@ func haveUnplaced(count int32) types.GomegaMatcher {
 }
 
 func bindingExample(w world) {
-	w.apply(fixture.Root("examples", "binding.yaml"))
+	// The members come first, since on a busy machine their Nodes can take longer than the example's threshold.
+	documents, err := manifest.ReadPath(fixture.Root("examples", "binding.yaml"))
+	w.Expect(err).NotTo(HaveOccurred())
+	var members []any
+	for _, document := range documents[:len(documents)-1] {
+		members = append(members, document.Object)
+	}
+	w.ready(members...)
+	w.apply(documents[len(documents)-1].Object)
 	shop := testbed.Binding("shop")
 	w.Eventually(shop).Should(w.BeReady())
 	w.Expect(shop).To(w.Match(haveShares("small 2/2/0", "large 8/8/0"), HaveField("Generation", int64(1))))
