@@ -30,7 +30,7 @@ const (
 	AnnotationCreatedAt = "backlot.test/created-at"
 	// AnnotationPools lists the pools that its member had then.
 	AnnotationPools = "backlot.test/pools"
-	// AnnotationEarly says that its member was not Ready then.
+	// AnnotationEarly says that its member was not Ready then, or still had pods of an earlier binding of that name.
 	AnnotationEarly = "backlot.test/early"
 )
 

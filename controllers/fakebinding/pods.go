@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -60,10 +61,19 @@ func (r *Reconciler) missingPods(ctx context.Context, binding *v1alpha1.FakeBind
 	if !s.runsPods() || missing <= 0 {
 		return nil
 	}
-	prefix := podPrefix(binding.Name, s.Name)
+	prefix, predecessor := podPrefix(binding.Name, s.Name), false
 	for number := 0; len(pods) < missing; number++ {
-		if name := prefix + strconv.Itoa(number); r.cached(ctx, binding.Namespace, name) == nil {
+		name := prefix + strconv.Itoa(number)
+		if holder := r.cached(ctx, binding.Namespace, name); holder == nil {
 			pods = append(pods, newPod(binding, s, name))
+		} else if !metav1.IsControlledBy(holder, binding) {
+			predecessor = true
+		}
+	}
+	// The garbage collector has yet to free the room of an earlier binding of this name.
+	if predecessor {
+		for _, pod := range pods {
+			pod.Annotations[v1alpha1.AnnotationEarly] = "true"
 		}
 	}
 	return pods

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +15,10 @@ import (
 	"github.com/backlot-testbed/backlot/test/internal/fixture"
 	"github.com/backlot-testbed/backlot/testbed"
 )
+
+func madeEarly() types.GomegaMatcher {
+	return HaveField("Annotations", HaveKey(v1alpha1.AnnotationEarly))
+}
 
 func replicasWaitForRoom(w world) {
 	// The CPU that is left on each of the two Nodes adds up to a replica, and holds none.
@@ -113,7 +118,7 @@ func aPoolIsClaimedTwice(w world) {
 	binding := oneCPUEach("squatter").Assign("a-rival", 2)
 	w.apply(binding)
 	w.Eventually(binding).Should(w.Match(haveShares("a-rival 2/0/2")))
-	w.Expect(w.replicas("squatter")()).To(HaveEach(HaveField("Annotations", HaveKey(v1alpha1.AnnotationEarly))), "their member is not Ready")
+	w.Expect(w.replicas("squatter")()).To(HaveEach(madeEarly()), "their member is not Ready")
 	w.Eventually(rival).Should(w.Match(HaveField("Status.Nodes", BeZero()), HaveField("Status.ResourceSummary.Allocating", haveAmount(corev1.ResourceCPU, "2"))))
 
 	w.delete(owner.Object())
@@ -136,7 +141,13 @@ func bindingsAreEdited(w world) {
 
 	w.patch(binding.Object(), `{"spec":{"clusters":[{"name":"narrow","replicas":4}]}}`)
 	w.Eventually(binding).Should(w.Match(haveShares("narrow 4/1/3")))
-	w.Eventually(w.replicas("edited")).Should(HaveLen(4))
+	w.Eventually(w.replicas("edited")).Should(And(HaveLen(4), Not(ContainElement(madeEarly()))))
+
+	// A successor that finds these pods still there gets time for them to go.
+	w.delete(binding.Object(), client.PropagationPolicy(metav1.DeletePropagationOrphan))
+	w.Eventually(binding).Should(w.BeGone())
+	w.apply(oneCPUEach("edited").Assign("narrow", 1))
+	w.Eventually(w.replicas("edited")).Should(ContainElement(madeEarly()))
 }
 
 func bindingWritesAreRefused(w world) {
