@@ -30,7 +30,7 @@ const (
 	AnnotationCreatedAt = "backlot.test/created-at"
 	// AnnotationPools lists the pools that its member had then.
 	AnnotationPools = "backlot.test/pools"
-	// AnnotationEarly says that its member was not Ready then.
+	// AnnotationEarly says that its member was not Ready then, or still had pods of an earlier binding of that name.
 	AnnotationEarly = "backlot.test/early"
 )
 
@@ -144,7 +144,7 @@ type MemberScript struct {
 	// +optional
 	ReadyReplicas *int32 `json:"readyReplicas,omitempty"`
 
-	// unschedulableReplicas is how many of the share in the spec are unschedulable, whatever the
+	// unschedulableReplicas is how many of the share are unschedulable, whatever the
 	// threshold. Those that are descheduled stop counting, as pods would.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100000
@@ -176,6 +176,11 @@ type FakeBindingStatus struct {
 	// unplacedReplicas is how many were descheduled and have no member. With replicas it makes the spec's total.
 	// +optional
 	UnplacedReplicas int32 `json:"unplacedReplicas"`
+
+	// replicaRequests is what the pods that were last descheduled requested, with all that a LimitRange
+	// or a webhook added. Rescheduling looks for that much room. Any change of the spec clears it.
+	// +optional
+	ReplicaRequests corev1.ResourceList `json:"replicaRequests,omitempty"`
 
 	// origin is the assignment from which the moves began.
 	// +optional

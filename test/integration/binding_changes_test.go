@@ -5,6 +5,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +15,10 @@ import (
 	"github.com/backlot-testbed/backlot/test/internal/fixture"
 	"github.com/backlot-testbed/backlot/testbed"
 )
+
+func madeEarly() types.GomegaMatcher {
+	return HaveField("Annotations", HaveKey(v1alpha1.AnnotationEarly))
+}
 
 func replicasWaitForRoom(w world) {
 	// The CPU that is left on each of the two Nodes adds up to a replica, and holds none.
@@ -53,6 +58,24 @@ func roomIsPromisedOnce(w world) {
 	end()
 	w.delete(first.Object())
 	w.Eventually(second).Should(w.Match(haveShares("empty 0/0/0", "scarce 2/2/0")))
+}
+
+func admissionRaisesRequests(w world) {
+	limits := &corev1.LimitRange{ObjectMeta: metav1.ObjectMeta{Namespace: "limited", Name: "defaults"}}
+	limits.Spec.Limits = []corev1.LimitRangeItem{{
+		Type: corev1.LimitTypeContainer, DefaultRequest: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("2")},
+	}}
+	w.apply(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "limited"}}, limits)
+	w.members(map[string]int{"limited": 3, "limited-too": 3})
+	// By its spec, which asks for nothing, either member has room for all.
+	binding := testbed.Binding("limited").Namespace("limited").Assign("limited", 4).
+		Deschedule(100*time.Millisecond, 500*time.Millisecond).Reschedule(map[string]string{"fleet": "limited"})
+	w.apply(binding)
+	w.Eventually(binding).Should(w.Match(haveShares("limited 1/1/0", "limited-too 1/1/0"), haveUnplaced(2)))
+	w.Expect(binding).To(w.Match(HaveField("Status.ReplicaRequests", haveAmount(corev1.ResourceCPU, "2"))))
+
+	w.patch(binding.Object(), `{"spec":{"replicaResources":{"cpu":"500m"}}}`)
+	w.Eventually(binding).Should(w.Match(haveShares("limited 1/1/0", "limited-too 3/3/0")))
 }
 
 func membersAreLost(w world) {
@@ -95,6 +118,7 @@ func aPoolIsClaimedTwice(w world) {
 	binding := oneCPUEach("squatter").Assign("a-rival", 2)
 	w.apply(binding)
 	w.Eventually(binding).Should(w.Match(haveShares("a-rival 2/0/2")))
+	w.Expect(w.replicas("squatter")()).To(HaveEach(madeEarly()), "their member is not Ready")
 	w.Eventually(rival).Should(w.Match(HaveField("Status.Nodes", BeZero()), HaveField("Status.ResourceSummary.Allocating", haveAmount(corev1.ResourceCPU, "2"))))
 
 	w.delete(owner.Object())
@@ -117,7 +141,13 @@ func bindingsAreEdited(w world) {
 
 	w.patch(binding.Object(), `{"spec":{"clusters":[{"name":"narrow","replicas":4}]}}`)
 	w.Eventually(binding).Should(w.Match(haveShares("narrow 4/1/3")))
-	w.Eventually(w.replicas("edited")).Should(HaveLen(4))
+	w.Eventually(w.replicas("edited")).Should(And(HaveLen(4), Not(ContainElement(madeEarly()))))
+
+	// A successor that finds these pods still there gets time for them to go.
+	w.delete(binding.Object(), client.PropagationPolicy(metav1.DeletePropagationOrphan))
+	w.Eventually(binding).Should(w.BeGone())
+	w.apply(oneCPUEach("edited").Assign("narrow", 1))
+	w.Eventually(w.replicas("edited")).Should(ContainElement(madeEarly()))
 }
 
 func bindingWritesAreRefused(w world) {

@@ -97,7 +97,7 @@ spec:
                           type: boolean
                         unschedulableReplicas:
                           description: |-
-                            unschedulableReplicas is how many of the share in the spec are unschedulable, whatever the
+                            unschedulableReplicas is how many of the share are unschedulable, whatever the
                             threshold. Those that are descheduled stop counting, as pods would.
                           format: int32
                           maximum: 100000
@@ -437,6 +437,17 @@ spec:
                 description: readyReplicas is how many they report ready.
                 format: int32
                 type: integer
+              replicaRequests:
+                additionalProperties:
+                  anyOf:
+                  - type: integer
+                  - type: string
+                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                  x-kubernetes-int-or-string: true
+                description: |-
+                  replicaRequests is what the pods that were last descheduled requested, with all that a LimitRange
+                  or a webhook added. Rescheduling looks for that much room. Any change of the spec clears it.
+                type: object
               replicas:
                 description: replicas is how many the members are assigned now.
                 format: int32
