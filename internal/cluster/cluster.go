@@ -61,7 +61,8 @@ func Run(ctx context.Context, request control.Request, observer Observer) (err e
 	settings := dir.Record.Settings.With(request.Changes)
 	observer.Progress(fmt.Sprintf("Starting Kubernetes %s in %s", controlplane.KubernetesVersion(), dir.Path))
 	plane, err := controlplane.Start(ctx, controlplane.Options{
-		Folder: dir.Path, Listener: listener, Settings: settings, Throwaway: throwaway, Version: Version(), Log: logger,
+		Folder: dir.Path, Listener: listener, Settings: settings, Throwaway: throwaway, NoKinds: request.NoKinds,
+		Version: Version(), Log: logger,
 	})
 	if err != nil {
 		return err

@@ -35,6 +35,8 @@ type Request struct {
 	Scratch string `json:"scratch,omitempty"`
 	// Bare leaves out Backlot's controllers, which a Go test runs itself.
 	Bare bool `json:"bare,omitempty"`
+	// NoKinds leaves out Backlot's CRDs too.
+	NoKinds bool `json:"noKinds,omitempty"`
 }
 
 // Event is one line of the answer. Ready or Error is the last.

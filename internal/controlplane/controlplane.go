@@ -27,6 +27,8 @@ type Options struct {
 	Settings control.Settings
 	// Throwaway gives up surviving a power cut, for speed.
 	Throwaway bool
+	// NoKinds leaves Backlot's CRDs for someone to install.
+	NoKinds bool
 	// Version is Backlot's.
 	Version string
 	Log     *zap.Logger
@@ -85,7 +87,14 @@ func Start(ctx context.Context, options Options) (_ *ControlPlane, err error) {
 	if cp.store, err = startStore(options.Folder.Store(), options.Throwaway, options.Log.Named("etcd"), cp.fail); err != nil {
 		return nil, fmt.Errorf("opening the store in %s: %w", options.Folder.Store(), err)
 	}
+	var seeding errgroup.Group
+	if !options.NoKinds {
+		seeding.Go(func() error { return cp.store.seedKinds(ctx) })
+	}
 	if err := cp.startAPIServer(ctx, serverOptions); err != nil {
+		return nil, err
+	}
+	if err := seeding.Wait(); err != nil {
 		return nil, err
 	}
 	cp.started.Go(func() error { return cp.startControllerManager(lifetime, controllers) })

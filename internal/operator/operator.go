@@ -6,14 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"time"
 
 	"github.com/go-logr/logr"
 	"golang.org/x/sync/errgroup"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/retry"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -151,24 +153,32 @@ func (o *Operator) Stop() error {
 }
 
 func (o *Operator) installCRDs(ctx context.Context) error {
-	paths, err := fs.Glob(config.CRDs, "crd/bases/*.yaml")
-	if err != nil {
-		return err
-	}
 	var group errgroup.Group
-	for _, path := range paths {
+	for _, definition := range config.Definitions() {
 		group.Go(func() error {
-			file, err := config.CRDs.Open(path)
-			if err != nil {
+			if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.installCRD(ctx, definition) }); err != nil {
 				return err
 			}
-			defer file.Close()
-			documents, err := manifest.Read(path, file)
-			if err != nil {
-				return err
-			}
-			return o.Applier.Apply(ctx, documents)
+			return o.Applier.AwaitCRDs(ctx, definition.Name)
 		})
 	}
 	return group.Wait()
+}
+
+// installCRD finds nothing to do on Backlot's own control plane, unless the folder is an older release's.
+func (o *Operator) installCRD(ctx context.Context, definition config.Definition) error {
+	api, stored := o.Applier.Client, &metav1.PartialObjectMetadata{}
+	stored.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
+	missing := api.Get(ctx, client.ObjectKey{Name: definition.Name}, stored)
+	if client.IgnoreNotFound(missing) != nil || definition.Is(stored) {
+		return missing
+	}
+	crd, err := definition.Read()
+	if err != nil {
+		return err
+	} else if missing != nil {
+		return api.Create(ctx, crd)
+	}
+	crd.ResourceVersion, crd.Labels, crd.Finalizers = stored.ResourceVersion, stored.Labels, stored.Finalizers
+	return api.Update(ctx, crd)
 }

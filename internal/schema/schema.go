@@ -15,7 +15,6 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
-	"sigs.k8s.io/yaml"
 
 	"github.com/backlot-testbed/backlot/api/v1alpha1"
 	"github.com/backlot-testbed/backlot/config"
@@ -112,15 +111,16 @@ func (c *Catalog) define(ctx context.Context, kind schema.GroupVersionKind) (*de
 }
 
 func ownRules(kind schema.GroupVersionKind) (*rules, error) {
-	text, err := config.CRDs.ReadFile("crd/bases/backlot.test_" + strings.ToLower(kind.Kind) + "s.yaml")
-	if err != nil {
-		return nil, err
+	for _, own := range config.Definitions() {
+		if own.Name == strings.ToLower(kind.Kind)+"s."+kind.Group {
+			crd, err := own.Read()
+			if err != nil {
+				return nil, err
+			}
+			return rulesOf(crd.Spec.Versions[0])
+		}
 	}
-	var crd apiextensionsv1.CustomResourceDefinition
-	if err := yaml.Unmarshal(text, &crd); err != nil {
-		return nil, err
-	}
-	return rulesOf(crd.Spec.Versions[0])
+	return nil, fmt.Errorf("%s has no CRD", kind.Kind)
 }
 
 // Check returns what is wrong with an object, which lies at a path, or at nil on its own.

@@ -104,8 +104,11 @@ func TestScenariosByKubectlAndAcrossAKill(t *testing.T) {
 	s.kubectl("wait scenario/resumes scenario/watches scenario/timed --for=jsonpath={.status.done}=2/4")
 	finishedAt := "get scenario/resumes -o jsonpath={.status.steps[0].finishedAt}"
 	before := s.kubectl(finishedAt)
+	// The CRD of another release is replaced at the next start.
+	s.kubectl(`patch crd faults.backlot.test --type=merge -p {"metadata":{"annotations":{"backlot.test/definition":"older"}},"spec":{"names":{"categories":["older"]}}}`)
 	s.kill()
 	s.ok("up", "-d")
+	s.Expect(s.kubectl("get crd faults.backlot.test -o jsonpath={.spec.names.categories}")).To(Equal(`["backlot"]`))
 	s.kubectl("create configmap go")
 	s.kubectl("apply -f " + s.zoneOutage())
 	s.kubectl("wait --for=condition=Finished --timeout=2m scenario --all")

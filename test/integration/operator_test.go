@@ -33,7 +33,7 @@ func installedWith(t *testing.T, changes control.Changes) (w world, manager *res
 	binary, err := testbed.Binary(t.Context())
 	g.Expect(err).NotTo(HaveOccurred())
 	dir := filepath.Join(scratch, "cluster")
-	child, err := control.StartChild(t.Context(), binary, control.Request{Dir: dir, Scratch: scratch, Bare: true, Changes: changes}, func(string) {})
+	child, err := control.StartChild(t.Context(), binary, control.Request{Dir: dir, Scratch: scratch, Bare: true, NoKinds: true, Changes: changes}, func(string) {})
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { g.Expect(child.Stop()).To(Succeed()) })
 
