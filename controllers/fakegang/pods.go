@@ -17,7 +17,7 @@ import (
 	"github.com/backlot-testbed/backlot/internal/fakes/index"
 )
 
-const image = "registry.k8s.io/pause:3.10"
+const image = "backlot.test/placeholder:1"
 
 // mark adds the gang's labels and annotations to a pod. Those that it has stay, unless they are Backlot's.
 func (p *pass) mark(pod *corev1.Pod, g *group) {
