@@ -28,18 +28,11 @@ The exit code is 0 if there is none, and otherwise 2.`,
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(command.OutOrStdout(), "No problem in %s and %s.\n", plural(len(cases), "scenario"), plural(len(documents)-len(cases), "other object"))
+			fmt.Fprintf(command.OutOrStdout(), "No problem in %s and %s.\n", report.Plural(len(cases), "scenario"), report.Plural(len(documents)-len(cases), "other object"))
 			if kinds := suite.UncheckedKinds(command.Context(), documents, cases); len(kinds) > 0 {
 				fmt.Fprintf(command.OutOrStdout(), "The fields of %s were not checked; add the files of their CRDs.\n", report.Printable(strings.Join(kinds, ", ")))
 			}
 			return nil
 		},
 	}
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(count, " ", noun, "s")
 }

@@ -48,7 +48,7 @@ type runView struct {
 // WritePage writes results as one HTML page that needs no other file.
 func WritePage(out io.Writer, results []Result) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"brief": briefly, "plural": plural[int], "join": strings.Join, "lasted": lasted, "figures": figureRows,
+		"brief": briefly, "plural": Plural[int], "join": strings.Join, "lasted": lasted, "figures": figureRows,
 	}).Parse(pageHTML)
 	if err != nil {
 		return err
@@ -132,7 +132,8 @@ func briefly(d time.Duration) string {
 	return d.Round(time.Microsecond).String()
 }
 
-func plural[Count int | int32 | int64](count Count, noun string) string {
+// Plural returns a count with its noun.
+func Plural[Count int | int32 | int64](count Count, noun string) string {
 	if count == 1 {
 		return "1 " + noun
 	}

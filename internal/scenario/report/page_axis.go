@@ -159,7 +159,7 @@ func mergeBars(bars []bar) (merged []bar) {
 // limit keeps the first lanes of a section, and tells of the rest.
 func (s section) limit(count int, noun string) section {
 	if len(s.Lanes) > count {
-		s.Lanes, s.More = s.Lanes[:count], plural(len(s.Lanes)-count, "more "+noun)+" not drawn"
+		s.Lanes, s.More = s.Lanes[:count], Plural(len(s.Lanes)-count, "more "+noun)+" not drawn"
 	}
 	return s
 }

@@ -153,7 +153,7 @@ func (a *axis) workloads(workloads []timeline.Workload, culprit string) section 
 		}
 	}
 	if left := len(all) - len(s.Lanes); left > 0 {
-		s.More = fmt.Sprintf("%s not drawn, of which %d fell short", plural(left, "more workload"), short)
+		s.More = fmt.Sprintf("%s not drawn, of which %d fell short", Plural(left, "more workload"), short)
 	}
 	return s
 }

@@ -53,7 +53,7 @@ func (a *axis) steps(results []v1alpha1.StepResult, recorded timeline.Steps) sec
 func (a *axis) invariants(results []v1alpha1.InvariantResult) section {
 	s := section{Title: "Invariants"}
 	for _, invariant := range results {
-		l, span := lane{Name: invariant.Name, Note: plural(invariant.Checks, "check")}, timeline.SpanOf(invariant.Span)
+		l, span := lane{Name: invariant.Name, Note: Plural(invariant.Checks, "check")}, timeline.SpanOf(invariant.Span)
 		span.To = cmp.Or(span.To, a.verdict)
 		l.Bars = a.addBar(nil, span, "held", "held")
 		if wentWrong(invariant.Phase) {
@@ -76,7 +76,7 @@ func (a *axis) faults(faults []timeline.Fault) section {
 		}
 		l := &s.Lanes[places[name]]
 		hits[name] += fault.Hits
-		l.Note = plural(fault.Targets, "target") + ", " + plural(hits[name], "hit")
+		l.Note = Plural(fault.Targets, "target") + ", " + Plural(hits[name], "hit")
 		label := fault.Action
 		if shown := min(len(fault.Sample), 2); shown > 0 {
 			label += ": " + strings.Join(fault.Sample[:shown], ", ")
@@ -97,7 +97,7 @@ func (a *axis) faults(faults []timeline.Fault) section {
 func (a *axis) commands(commands []Command) section {
 	s := section{Title: "Commands"}
 	for _, command := range commands {
-		l := lane{Name: command.Name, Note: plural(len(command.Lives), "start")}
+		l := lane{Name: command.Name, Note: Plural(len(command.Lives), "start")}
 		for _, life := range command.Lives {
 			l.Bars = a.addBar(l.Bars, timeline.Span{From: life.Started, To: life.Ended}, "Running", "running")
 			switch end := (timeline.Span{From: life.Ended, To: life.Ended}); life.End {

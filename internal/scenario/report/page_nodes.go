@@ -105,10 +105,10 @@ func (a *axis) nodes(nodes []timeline.Node, culprit string) section {
 	}
 	var more []string
 	if len(groups) > maxNodeGroups {
-		more = append(more, plural(len(groups)-maxNodeGroups, "more group"))
+		more = append(more, Plural(len(groups)-maxNodeGroups, "more group"))
 	}
 	if troubled > drawn {
-		more = append(more, plural(troubled-drawn, "more troubled node"))
+		more = append(more, Plural(troubled-drawn, "more troubled node"))
 	}
 	if len(more) > 0 {
 		s.More = fmt.Sprintf("%s not drawn, of %d nodes in all", strings.Join(more, " and "), len(nodes))
